@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from .answers import filled, present
+from .inference.answers import filled, present
 
 
 @dataclass(frozen=True)

@@ -7,23 +7,23 @@ from dataclasses import replace
 import pandas as pd
 
 from ..stimuli.errors import InputError
-from .agreement import analyse_agreement
-from .answers import answers_to, present, questions_in, with_factors
-from .choices import analyse_choices
-from .comparison import adjust_for_distance, compare_effects
-from .correlations import compare_speakers
-from .distances import analyse_distances
-from .finishing import finished
-from .funnel import analyse_listeners
-from .inputs import Inputs
-from .numeric import analyse_numbers
-from .omissions import omissions
+from .clones.correlations import compare_speakers
+from .clones.distances import analyse_distances
+from .clones.ratings_against_embeddings import adjust_for_distance, compare_effects
+from .clones.scores import analyse_scores
+from .clones.sweep import analyse_sweep
+from .inference.answers import answers_to, present, questions_in, with_factors
+from .inference.inputs import Inputs
+from .listeners.agreement import analyse_agreement
+from .listeners.funnel import analyse_listeners
+from .listeners.sensitivity import analyse_sensitivity
+from .questions.choices import analyse_choices
+from .questions.numeric import analyse_numbers
 from .ratings import analyse_ratings, concluded_effects
+from .report.finishing import finished
+from .report.omissions import omissions
+from .report.wording import capital, counted
 from .results import Effect, Options, Question, Report, Section, Table
-from .scores import analyse_scores
-from .sensitivity import analyse_sensitivity
-from .sweep import analyse_sweep
-from .wording import capital, counted
 
 
 def analyse(inputs: Inputs, options: Options | None = None) -> Report:

@@ -13,8 +13,8 @@ from scipy.special import betaincinv
 
 from ..stimuli.errors import InputError
 from ..stimuli.progress import Progress, silent
-from .contrasts import Cells
-from .design import design_of
+from .inference.contrasts import Cells
+from .inference.model_plan import design_of
 from .layout import Layout
 from .ratings import concluding_fit
 from .results import ALPHA

@@ -6,23 +6,23 @@ from dataclasses import replace
 import pandas as pd
 
 from ..stimuli.errors import InputError
-from .answers import present, varying
-from .bootstrap_check import checked_by_bootstrap
-from .contrasts import Family, families_of, joint_tests
-from .design import FACTORS, Design, Groupings, design_of
-from .findings import changed_verdicts, findings_of
-from .gain import first_exposures, gain_per_listener
+from .clones.gain import first_exposures, gain_per_listener
+from .clones.published import as_published
+from .inference.answers import present, varying
+from .inference.bootstrap_check import checked_by_bootstrap
+from .inference.contrasts import Family, families_of, joint_tests
+from .inference.intervals import means_over
+from .inference.model_plan import FACTORS, Groupings, ModelPlan, design_of
 from .models import Fit, clmm
-from .published import as_published
-from .results import Effect, Figure, Model, Options, Question, Section, Table
-from .summaries import means_over
-from .wording import capital, counted, number
+from .report.sentences import changed_verdicts, findings_of
+from .report.wording import capital, counted, number
+from .results import Effect, Figure, FittedModel, Options, Question, Section, Table
 
 KEY = "Boxes span the quartiles. Grey lines, where drawn, join one listener's values across speaker sets."
 ZERO_SD = "A random effect whose SD is estimated at zero stays in the formula, and adds nothing to the tests."
 
 
-def concluding_fit(design: Design) -> Fit:
+def concluding_fit(design: ModelPlan) -> Fit:
     """The model that conclusions come from: restricted variances, and so small-sample t tests."""
     return clmm(design.data, design.formula(), reml=True)
 
@@ -57,7 +57,7 @@ def listener_means(answers: pd.DataFrame, column: str = "rating") -> pd.DataFram
     return answers.groupby(keys, observed=True).agg(value=(column, "mean")).reset_index()
 
 
-def _obstacle(design: Design) -> str:
+def _obstacle(design: ModelPlan) -> str:
     if not (design.factors or design.terms):
         return "with one condition, there is nothing to compare"
     if design.data["rating"].nunique() < 2:
@@ -113,7 +113,7 @@ def _over_listeners(rows: pd.DataFrame, column: str) -> pd.DataFrame:
     return means.rename(columns={"n": "listeners"})
 
 
-def _tested(answers: pd.DataFrame, design: Design, question: Question, options: Options) -> Section:
+def _tested(answers: pd.DataFrame, design: ModelPlan, question: Question, options: Options) -> Section:
     fit = concluding_fit(design)
     families, check = checked_by_bootstrap(fit, design, options)
     published, paper = list[Family](), Section()
@@ -127,7 +127,7 @@ def _tested(answers: pd.DataFrame, design: Design, question: Question, options: 
         findings=(*findings_of(families, question.name), *_limits(design)),
         notes=(*design.notes, *[ZERO_SD] * fit.singular, *_disagreements(families, published)),
         tables=(*(table for _, table in ordered), *joint_tests(families)),
-        models=(Model("sound", "sound", fit, design.data),),
+        models=(FittedModel("sound", "sound", fit, design.data),),
         effects=_effects(families, question),
         methods=f"Ratings of {question.label} were analysed with a cumulative link mixed model (logit link), "
         f"{fit.formula}. Variances were estimated by restricted likelihood, and contrasts of marginal means "
@@ -136,7 +136,7 @@ def _tested(answers: pd.DataFrame, design: Design, question: Question, options: 
     return section + check + paper
 
 
-def _limits(design: Design) -> list[str]:
+def _limits(design: ModelPlan) -> list[str]:
     """What else a difference between speaker sets could be."""
     limits = []
     if "speaker_set" in design.factors:
@@ -195,6 +195,6 @@ def _on_first_exposures(answers: pd.DataFrame, question: Question, options: Opti
     return Section(
         findings=(" ".join([f"{lead}, {sentences[0][0].lower()}{sentences[0][1:]}", *sentences[1:]]),),
         tables=tuple(family.table("sound").about("first_exposures", "first hearings") for family in families),
-        models=(Model("first_exposures", "sound", fit, design.data),),
+        models=(FittedModel("first_exposures", "sound", fit, design.data),),
         methods="The gain was estimated again from the ratings of sentences heard for the first time.",
     )

@@ -87,7 +87,7 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class Model:
+class FittedModel:
     """A fit with the rows that it was fitted to, so that R can fit it again."""
 
     name: str
@@ -131,7 +131,7 @@ class Section:
     """Cautions, and what was left out and why."""
     figures: tuple[Figure, ...] = ()
     tables: tuple[Table, ...] = ()
-    models: tuple[Model, ...] = ()
+    models: tuple[FittedModel, ...] = ()
     effects: tuple[Effect, ...] = ()
     methods: str = ""
     """Sentences for a paper's methods section, in the past tense."""
@@ -157,7 +157,7 @@ class Report:
     """The SHA-256 of each input, by name."""
 
     @property
-    def models(self) -> list[Model]:
+    def models(self) -> list[FittedModel]:
         return [model for section in self.sections for model in section.models]
 
     def summary(self) -> str:

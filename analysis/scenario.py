@@ -10,13 +10,13 @@ import pandas as pd
 from scipy.special import nctdtr, stdtrit
 
 from ..stimuli.errors import InputError
-from .contrasts import Cells
-from .design import FACTORS, UNITS, Group, design_of
+from .inference.contrasts import Cells
+from .inference.model_plan import FACTORS, UNITS, Group, design_of
 from .layout import Layout
 from .ratings import concluding_fit
+from .report.wording import listed
 from .results import ALPHA
 from .simulation import INTELLIGIBILITY, SIMILARITY, Truth, cells_of
-from .wording import listed
 
 TERMS = (("source", "speaker_set"), ("speaker_set",), ("source",), ("system",))
 """Power is for the first of these that the layout has, between the first two levels of each factor."""

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .design import FACTORS, Group
+from .inference.model_plan import FACTORS, Group
 from .models import Parameters, draw_ratings
 
 

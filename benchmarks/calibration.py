@@ -15,13 +15,13 @@ from functools import partial
 import numpy as np
 from joblib import Parallel, delayed
 
-from soundalike.analysis.contrasts import Cells
-from soundalike.analysis.design import design_of
-from soundalike.analysis.distances import divergence_tests
+from soundalike.analysis.clones.distances import divergence_tests
+from soundalike.analysis.clones.published import published_fit
+from soundalike.analysis.clones.published_distances import as_published
+from soundalike.analysis.inference.contrasts import Cells
+from soundalike.analysis.inference.model_plan import design_of
 from soundalike.analysis.layout import Layout
 from soundalike.analysis.power import binomial_interval
-from soundalike.analysis.published import published_fit
-from soundalike.analysis.published_distances import as_published
 from soundalike.analysis.ratings import concluded_effects
 from soundalike.analysis.results import ALPHA, Options, Question
 from soundalike.analysis.simulation import INTELLIGIBILITY, SIMILARITY

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from soundalike.app.exchange.corpora import read_corpus
+from soundalike.app.speech.corpora import read_corpus
 from soundalike.stimuli.accent.corpus import of_dialect
 from soundalike.stimuli.audio import write_wav
 

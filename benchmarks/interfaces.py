@@ -30,10 +30,10 @@ from soundalike.analysis.results import Options, Question
 from soundalike.app.exchange.analysis_inputs import read_inputs
 from soundalike.app.exchange.dataset import read_dataset
 from soundalike.app.exchange.report_files import write_report
-from soundalike.app.exchange.study import load_checked
 from soundalike.app.exchange.tables import write_table
 from soundalike.app.rehearsal.behaviour import Behaviour, Opinions
 from soundalike.app.study.folder import StudyFolder
+from soundalike.app.workspace.study import load_checked
 
 ROOT = Path(__file__).parents[1]
 sys.path.append(str(ROOT / "tests"))

@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 
 from soundalike.app.exchange.dataset import Dataset, read_dataset
+from soundalike.app.exchange.formats.workbook import write_workbook
 from soundalike.app.exchange.importing.convert import import_dataset, read_export
 from soundalike.app.exchange.importing.draft import draft_mapping
-from soundalike.app.exchange.recordings import add_recordings, inspect_recordings, read_stimuli
 from soundalike.app.exchange.tables import read_table, write_table
-from soundalike.app.exchange.workbook import write_workbook
+from soundalike.app.workspace.recordings import add_recordings, inspect_recordings, read_stimuli
 
 
 def timed(label, work):

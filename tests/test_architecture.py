@@ -9,6 +9,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 WEB = ("fastapi", "starlette", "uvicorn")
 DATABASE = ("sqlalchemy", "sqlmodel", "alembic")
+BELOW_FILES = ("app.store", "app.study", "analysis", "stimuli")
 
 MAY_IMPORT = {
     "stimuli": ("stimuli",),
@@ -16,8 +17,10 @@ MAY_IMPORT = {
     "analysis.models": ("analysis.models", "stimuli.errors", "stimuli.progress"),
     "app.study": ("app.study", "analysis", "stimuli"),
     "app.store": ("app.store", "app.study", "stimuli"),
-    "app.exchange": ("app.exchange", "app.store", "app.study", "analysis", "stimuli"),
-    "app.web": ("app.web", "app.exchange", "app.store", "app.study", "analysis", "stimuli"),
+    "app.exchange": ("app.exchange", "app.workspace", *BELOW_FILES),
+    "app.workspace": ("app.workspace", "app.exchange", *BELOW_FILES),
+    "app.speech": ("app.speech", "app.workspace", "app.exchange", *BELOW_FILES),
+    "app.web": ("app.web", "app.workspace", "app.exchange", *BELOW_FILES),
 }
 ONLY_IN = {
     **dict.fromkeys(WEB, ("app.web",)),

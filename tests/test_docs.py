@@ -13,8 +13,8 @@ from pydantic import BaseModel
 from typer.main import get_command
 
 from soundalike.app.cli.main import cli
+from soundalike.app.exchange.formats.yaml_files import parse_yaml
 from soundalike.app.exchange.importing.mapping import ImportMapping
-from soundalike.app.exchange.yaml_files import parse_yaml
 from soundalike.app.study.exclusions import RULES
 from soundalike.app.study.folder import StudyFolder
 from soundalike.app.study.questions import TYPES

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...stimuli.manifest import ORIGINAL
-from ..wording import listed
+from ..report.wording import listed
 from .cache import Cache
 from .classifier import find_classifier, label_index, load_classifier
 from .distances import Embeddings, unit_length

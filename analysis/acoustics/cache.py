@@ -25,18 +25,18 @@ def digest(*parts: object) -> str:
 
 
 @dataclass(frozen=True)
-class Audio:
+class Clip:
     """A recording, or several end to end. Equal content makes equal objects."""
 
     sha256: str
     paths: tuple[str, ...] = field(compare=False)
 
     @classmethod
-    def each(cls, recordings: pd.DataFrame) -> list["Audio"]:
+    def each(cls, recordings: pd.DataFrame) -> list["Clip"]:
         return [cls(*pair) for pair in zip(recordings["sha256"], zip(recordings["path"]), strict=True)]
 
     @classmethod
-    def joined(cls, recordings: pd.DataFrame) -> "Audio":
+    def joined(cls, recordings: pd.DataFrame) -> "Clip":
         return cls("+".join(recordings["sha256"]), tuple(recordings["path"]))
 
     def read(self) -> Samples:
@@ -49,8 +49,8 @@ class Cache:
     progress: Progress
 
     def results(
-        self, recipe: str, wanted: Sequence[Audio], compute: Callable[[list[Audio]], Iterator[Result]]
-    ) -> dict[Audio, Result]:
+        self, recipe: str, wanted: Sequence[Clip], compute: Callable[[list[Clip]], Iterator[Result]]
+    ) -> dict[Clip, Result]:
         """`compute` is called only if something is missing, and what it yields is kept as it comes."""
         paths = {audio: self.folder / "acoustics" / f"{digest(recipe, audio.sha256)}.npz" for audio in wanted}
         results = {audio: result for audio, path in paths.items() if (result := _load(path))}

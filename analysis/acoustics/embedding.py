@@ -8,7 +8,7 @@ import numpy as np
 
 from ...stimuli.audio import Samples
 from ...stimuli.errors import UnavailableError
-from .cache import Audio, Cache, Result
+from .cache import Cache, Clip, Result
 from .distances import Embeddings, unit_length
 from .encoders.base import Embed, Encoder
 from .tokens import Tokeniser, Whole, samples_in
@@ -19,11 +19,11 @@ TYPICAL_TOKEN = samples_in(3)
 
 
 def embed_pieces(
-    audio: Sequence[Audio], encoder: Encoder, cutter: Tokeniser | Whole, cache: Cache
-) -> dict[Audio, Result]:
+    audio: Sequence[Clip], encoder: Encoder, cutter: Tokeniser | Whole, cache: Cache
+) -> dict[Clip, Result]:
     """For each, the `starts` of its pieces in samples and their unit `vectors`."""
 
-    def compute(missing: list[Audio]) -> Iterator[Result]:
+    def compute(missing: list[Clip]) -> Iterator[Result]:
         embed = encoder.load()
 
         from . import hardware
@@ -45,15 +45,13 @@ def embed_pieces(
     return cache.results(f"{encoder.model} {cutter!r}", audio, compute)
 
 
-def embed_whole(audio: Sequence[Audio], encoder: Encoder, cache: Cache) -> dict[Audio, Embeddings]:
+def embed_whole(audio: Sequence[Clip], encoder: Encoder, cache: Cache) -> dict[Clip, Embeddings]:
     """One unit vector, shaped (1, dimensions), for each recording."""
     pieces = embed_pieces(audio, encoder, Whole(), cache)
     return {key: unit_length(result["vectors"].mean(axis=0, keepdims=True)) for key, result in pieces.items()}
 
 
-def _rounds(
-    audio: list[Audio], cutter: Tokeniser | Whole, samples: int
-) -> Iterator[list[dict[int, Samples]]]:
+def _rounds(audio: list[Clip], cutter: Tokeniser | Whole, samples: int) -> Iterator[list[dict[int, Samples]]]:
     cuts, held = [], 0
     for recording in audio:
         waveform = recording.read()

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...stimuli.audio import Samples
-from .cache import Audio, Cache, Result
+from .cache import Cache, Clip, Result
 
 
 @dataclass(frozen=True)
@@ -21,10 +21,10 @@ class Measured:
 def measure_each(
     recordings: pd.DataFrame, recipe: str, measure: Callable[[Samples], Result], cache: Cache
 ) -> list[Result]:
-    def compute(missing: list[Audio]) -> Iterator[Result]:
+    def compute(missing: list[Clip]) -> Iterator[Result]:
         return (measure(audio.read()) for audio in missing)
 
-    audio = Audio.each(recordings)
+    audio = Clip.each(recordings)
     results = cache.results(recipe, audio, compute)
     return [results[each] for each in audio]
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from .cache import Audio, Cache
+from .cache import Cache, Clip
 from .distances import Embeddings, mean_distance_between
 from .embedding import embed_pieces, embed_whole
 from .encoders.base import Encoder
@@ -31,12 +31,12 @@ def speaker_similarity(
     return Measured(similarity.to_frame().assign(speaker_model=encoder.model))
 
 
-def _paired_audio(recordings: pd.DataFrame, pairs: pd.DataFrame) -> dict[str, Audio]:
+def _paired_audio(recordings: pd.DataFrame, pairs: pd.DataFrame) -> dict[str, Clip]:
     paired = recordings[recordings["recording"].isin([*pairs["original"], *pairs["clone"]])]
-    return dict(zip(paired["recording"], Audio.each(paired), strict=True))
+    return dict(zip(paired["recording"], Clip.each(paired), strict=True))
 
 
-def _distances(pairs: pd.DataFrame, audio: dict[str, Audio], vectors: dict[Audio, Embeddings]) -> list[float]:
+def _distances(pairs: pd.DataFrame, audio: dict[str, Clip], vectors: dict[Clip, Embeddings]) -> list[float]:
     return [
         mean_distance_between(vectors[audio[original]], vectors[audio[clone]])
         for original, clone in pairs[["original", "clone"]].to_numpy()

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...stimuli.manifest import ORIGINAL
-from .cache import Audio, Cache, Result
+from .cache import Cache, Clip, Result
 from .distances import Tokens, mean_distance_apart, mean_distance_between, mean_distance_within
 from .embedding import embed_pieces
 from .encoders.base import Encoder
@@ -84,7 +84,7 @@ def _tokens_by_speaker_and_system(
     groups = {
         (str(speaker), str(system)): own for (speaker, system), own in distinct.groupby(["speaker", "system"])
     }
-    audio = {key: [Audio.joined(own)] if sampling.join else Audio.each(own) for key, own in groups.items()}
+    audio = {key: [Clip.joined(own)] if sampling.join else Clip.each(own) for key, own in groups.items()}
     embedded = embed_pieces(
         [each for own in audio.values() for each in own], encoder, sampling.tokeniser, cache
     )

@@ -1,11 +1,11 @@
 """Ordinal and linear mixed models on DataFrames. docs/models.md is the manual."""
 
-from .comparison import LikelihoodRatio, likelihood_ratio_test
 from .estimates import Estimates, JointTest, holm
 from .fit import Fit, RandomTerm
 from .fitting import clmm, lmm
 from .formula import parse_formula, quote
 from .generator import Parameters, draw_ratings
+from .likelihood_ratio import LikelihoodRatio, likelihood_ratio_test
 from .resampling import Bootstrap, bootstrap
 
 __all__ = [

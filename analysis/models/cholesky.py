@@ -7,13 +7,13 @@ from scipy.linalg import lapack
 from scipy.sparse import csr_array
 
 from .arrays import Floats
-from .layout import PANEL, Layout
+from .elimination import PANEL, Elimination
 
 
 class Cholesky:
     """Factorises I + A'WA, where `loadings` holds the columns × rows of A and `weight` the diagonal of W."""
 
-    def __init__(self, layout: Layout, loadings: Floats, weight: Floats) -> None:
+    def __init__(self, layout: Elimination, loadings: Floats, weight: Floats) -> None:
         self.layout = layout
         blocks, width, remainder = layout.blocks, layout.width, layout.remainder
         products = np.empty(layout.slots.shape)

@@ -8,9 +8,9 @@ import numpy as np
 
 from .arrays import Codes, Flags, Floats
 from .coding import INTERCEPT
-from .design import Design, Grouping
+from .elimination import representatives
 from .formula import Term
-from .layout import representatives
+from .matrices import Grouping, Matrices
 from .variables import Factor, cells, listing, values_at
 
 UNCONVERGED = (
@@ -19,7 +19,7 @@ UNCONVERGED = (
 )
 
 
-def _factor_terms(design: Design) -> Iterator[tuple[Term, list[Factor]]]:
+def _factor_terms(design: Matrices) -> Iterator[tuple[Term, list[Factor]]]:
     for term in design.formula.fixed.terms:
         factors = [factor for name in term if isinstance(factor := design.variables[name], Factor)]
         if len(factors) == len(term):
@@ -30,7 +30,7 @@ def _cell(term: Term, values: tuple[object, ...]) -> str:
     return "(" + ", ".join(f"{name} = {value}" for name, value in zip(term, values, strict=True)) + ")"
 
 
-def aliasing(design: Design, kept: list[int]) -> Iterator[str]:
+def aliasing(design: Matrices, kept: list[int]) -> Iterator[str]:
     dropped = [name for index, name in enumerate(design.coding.names) if index not in kept]
     if not dropped:
         return
@@ -52,7 +52,7 @@ def aliasing(design: Design, kept: list[int]) -> Iterator[str]:
     yield f"Not estimable, because the other terms determine it in these data: {listing(dropped)}."
 
 
-def separation(design: Design, response: Factor, separated: Flags, lost: list[str]) -> Iterator[str]:
+def separation(design: Matrices, response: Factor, separated: Flags, lost: list[str]) -> Iterator[str]:
     if not separated.any():
         return
     named = np.zeros_like(separated)
@@ -92,7 +92,7 @@ def _same_levels(a: Codes, b: Codes) -> bool:
     return bool(np.array_equal(b[representatives(a)][a], b))
 
 
-def absorbed_groups(design: Design, fixed: Floats) -> dict[str, Floats]:
+def absorbed_groups(design: Matrices, fixed: Floats) -> dict[str, Floats]:
     """Groups whose levels the orthonormal `fixed` columns tell apart, and each level in those columns."""
     found = {}
     for grouping in design.groupings:
@@ -103,7 +103,7 @@ def absorbed_groups(design: Design, fixed: Floats) -> dict[str, Floats]:
     return found
 
 
-def confounding(design: Design, absorbed: Iterable[str]) -> Iterator[str]:
+def confounding(design: Matrices, absorbed: Iterable[str]) -> Iterator[str]:
     for name in absorbed:
         yield (
             f"The fixed effects tell all levels of {name} apart, so its SD is not estimable and there is no "

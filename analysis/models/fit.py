@@ -13,11 +13,11 @@ from scipy.linalg import block_diag
 from ...stimuli.errors import InputError
 from . import diagnostics, summary
 from .arrays import Floats
-from .design import Design
+from .elimination import representatives
 from .estimates import Estimates, weight_matrix
 from .families import Link, Ordinal, cdf
 from .generator import Parameters
-from .layout import representatives
+from .matrices import Matrices
 from .means import Weights, marginal_means, rows_for
 from .response import Posed
 from .solution import Solution, arithmetic
@@ -39,7 +39,7 @@ class Fit:
     """What `clmm` and `lmm` return. Read `warnings` before trusting the numbers."""
 
     def __init__(
-        self, design: Design, response: Factor | Floats, posed: Posed, notes: Sequence[str], started: float
+        self, design: Matrices, response: Factor | Floats, posed: Posed, notes: Sequence[str], started: float
     ) -> None:
         self.design, self.response, self.posed = design, response, posed
         problem = posed.problem

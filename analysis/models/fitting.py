@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from ...stimuli.errors import InputError
-from .design import Design, build_design
 from .families import Link
 from .fit import Fit
 from .formula import Formula, parse_formula
+from .matrices import Matrices, build_design
 from .response import pose_continuous, pose_ordinal
 from .solution import arithmetic
 from .structure import Structure
@@ -77,7 +77,9 @@ def lmm(data: pd.DataFrame, formula: str, *, levels: Levels | None = None, reml:
     return Fit(design, values, posed, notes, started)
 
 
-def _read(data: pd.DataFrame, formula: Formula, levels: Levels, notes: list[str]) -> tuple[Design, pd.Series]:
+def _read(
+    data: pd.DataFrame, formula: Formula, levels: Levels, notes: list[str]
+) -> tuple[Matrices, pd.Series]:
     """The design and the response of the complete rows."""
     require(levels, data.columns, "column")
     columns = columns_of(data, [formula.response, *formula.variables])

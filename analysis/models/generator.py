@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...stimuli.errors import InputError
 from .arrays import Floats
-from .design import Design, build_design
 from .families import Link
 from .formula import parse_formula
+from .matrices import Matrices, build_design
 from .variables import Levels, complete_variables, listing, require
 
 
@@ -44,7 +44,7 @@ def draw_ratings(
 class Population:
     """Parameters laid over a design, ready for many draws."""
 
-    def __init__(self, design: Design, parameters: Parameters) -> None:
+    def __init__(self, design: Matrices, parameters: Parameters) -> None:
         self.parameters = parameters
         require([parameters.link], get_args(Link), "link")
         if (parameters.sigma is None) == (len(parameters.thresholds) == 0):

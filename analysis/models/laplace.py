@@ -10,7 +10,7 @@ import numpy as np
 from .arrays import Floats
 from .cholesky import Cholesky
 from .families import Answers, Continuous, Cumulative, Normal, Ordinal
-from .restriction import Restriction
+from .reml import Restriction
 from .structure import Structure
 
 MAX_MODE_STEPS = 100

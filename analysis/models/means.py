@@ -11,7 +11,7 @@ import pandas as pd
 from ...stimuli.errors import InputError
 from .arrays import Floats
 from .coding import indicators
-from .design import Design
+from .matrices import Matrices
 from .variables import Factor, as_covariate, complete_variables, require
 
 Weights = Literal["equal", "proportional"]
@@ -20,7 +20,7 @@ MAX_ESTIMATES = 100_000
 
 
 def marginal_means(
-    design: Design, names: Sequence[str], weights: Weights, at: Mapping[str, float]
+    design: Matrices, names: Sequence[str], weights: Weights, at: Mapping[str, float]
 ) -> tuple[pd.DataFrame, Floats]:
     """The cells' labels, and their weights on the design's columns.
 
@@ -60,7 +60,7 @@ def marginal_means(
     return pd.DataFrame(product(*(factors[name].levels for name in names)), columns=names), matrix
 
 
-def rows_for(design: Design, data: pd.DataFrame) -> Floats:
+def rows_for(design: Matrices, data: pd.DataFrame) -> Floats:
     """Rows × columns of the fixed effects, for rows that were not in the fit."""
     names = design.formula.fixed.variables
     variables = dict(complete_variables(data, names, (), {}))

@@ -7,8 +7,8 @@ import numpy as np
 from ...stimuli.errors import InputError
 from .arrays import Floats
 from .coding import orthonormalise
-from .design import Design
-from .layout import Layout
+from .elimination import Elimination
+from .matrices import Matrices
 from .variables import listing
 
 MAX_RANDOM_COLUMNS = 40
@@ -18,7 +18,7 @@ MAX_ROW_PAIRS = 100_000_000
 class Structure:
     """Fixed and random columns are orthonormal, so no choice of units or of reference affects a fit."""
 
-    def __init__(self, design: Design) -> None:
+    def __init__(self, design: Matrices) -> None:
         self.rows = design.rows
         if not design.columns.any():
             raise InputError("The model has no fixed effect. Keep the intercept, as in y ~ 1 + (1|g).")
@@ -46,7 +46,7 @@ class Structure:
             self.to_effects.append(np.linalg.inv(coordinates))
             columns.append(self.to_effects[-1].T @ grouping.columns)
         self.random = np.concatenate(columns)
-        self.layout = Layout([grouping.codes for grouping in design.groupings], widths, self.rows)
+        self.layout = Elimination([grouping.codes for grouping in design.groupings], widths, self.rows)
         self.random_transposed = self.layout.matrix(self.random).T
         self.spans = [slice(end - width, end) for end, width in zip(np.cumsum(widths), widths, strict=True)]
         self.effects_of = [column for places in self.layout.positions for column in places.T]

@@ -11,9 +11,9 @@ import pandas as pd
 from ...stimuli.errors import UnavailableError
 from ...stimuli.progress import Progress
 from ..models import Fit, clmm
-from ..results import Model, Report, Section, Table
-from ..wording import counted
+from ..results import FittedModel, Report, Section, Table
 from .r_script import r_function, rows_of
+from .wording import counted
 
 try:
     import polars
@@ -81,7 +81,7 @@ def cross_checked(report: Report, progress: Progress) -> Report:
     return replace(report, sections=(*report.sections, section))
 
 
-def _differences(model: Model) -> tuple[str, str, float, float, float]:
+def _differences(model: FittedModel) -> tuple[str, str, float, float, float]:
     """The model's name, what fitted it in R, and the differences in log-likelihood, estimate and SE."""
     fit = model.fit
     formula, rows = _aliased(model)
@@ -98,7 +98,7 @@ def _differences(model: Model) -> tuple[str, str, float, float, float]:
     return model.name, f"{program} {r_function(fit)}", fit.loglik - theirs.loglik, estimate, se
 
 
-def _aliased(model: Model) -> tuple[str, pd.DataFrame]:
+def _aliased(model: FittedModel) -> tuple[str, pd.DataFrame]:
     """The formula and rows under generated names, which sort in the fit's order and hold no user's text."""
     rows = rows_of(model)
     response, *others = rows.columns

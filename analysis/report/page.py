@@ -11,11 +11,11 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
-from ..contrasts import TEST_COLUMNS
+from ..inference.contrasts import TEST_COLUMNS
 from ..results import REHEARSAL, Report, Table
-from ..wording import counted, number
 from . import record
 from .tables import BASES, Column, columns_of, decimals_for, family_note
+from .wording import counted, number
 
 TEMPLATES = Path(__file__).parents[2] / "templates" / "report"
 FIGURES_IN_A_FINDING = re.compile(r"(\([^()]*(?:95% CI|ρ =)[^()]*\))")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from ..models import Fit, parse_formula
-from ..results import REHEARSAL, Model, Report
+from ..results import REHEARSAL, FittedModel, Report
 from .page import TEMPLATES
 
 
@@ -18,7 +18,7 @@ def script_and_data(report: Report) -> tuple[str, dict[str, pd.DataFrame]]:
     return label + (TEMPLATES / "refit.R").read_text("utf-8") + "".join(calls), frames
 
 
-def rows_of(model: Model) -> pd.DataFrame:
+def rows_of(model: FittedModel) -> pd.DataFrame:
     """The columns of the formula, the response first."""
     formula = parse_formula(model.fit.formula)
     return model.data[[formula.response, *formula.variables]].dropna()
@@ -28,7 +28,7 @@ def r_function(fit: Fit) -> str:
     return {"clmm": ("clm", "clmm"), "lmm": ("lm", "lmer")}[fit.model][bool(fit.random)]
 
 
-def _call(model: Model, rows: pd.DataFrame) -> str:
+def _call(model: FittedModel, rows: pd.DataFrame) -> str:
     fit = model.fit
     types = ["numeric" if pd.api.types.is_numeric_dtype(rows[column]) else "character" for column in rows]
     levels = [f"list({_text(name)}, {_texts(order)})" for name, order in fit.levels.items()]

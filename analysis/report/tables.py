@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..results import REHEARSAL, Table
-from ..wording import capital, counted, number, p_value
+from .wording import capital, counted, number, p_value
 
 HEADINGS = {"se": "SE", "sd": "SD", "df": "df", "lower": "95% CI", "aic": "AIC", "loglik": "Log-likelihood"}
 HEADINGS |= {"p": "p", "p_holm": "Holm p", "p_bootstrap": "Bootstrap p", "rho": "Spearman ρ"}

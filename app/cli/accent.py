@@ -50,7 +50,7 @@ def prepare(
     """
     from ...analysis.acoustics.dnsmos import dnsmos
     from ...stimuli.accent.corpus import of_dialect, screen
-    from ..exchange.corpora import read_corpus, write_corpus
+    from ..speech.corpora import read_corpus, write_corpus
 
     if out.suffix.lower() != ".csv" or out.resolve() == corpus.resolve():
         raise InputError(f"--out {out} must be a .csv file other than the corpus's own table.")
@@ -100,7 +100,7 @@ def train(
     Example: soundalike accent train french.csv --model XTTS-v2 --accent French --speech-language fr
     --out french.safetensors
     """
-    from ..exchange.corpora import fingerprint, read_corpus
+    from ..speech.corpora import fingerprint, read_corpus
 
     checkpoint = out.with_suffix(".checkpoint")
     if out.suffix != ".safetensors" or (out.exists() and not checkpoint.exists()):
@@ -184,11 +184,11 @@ def speak(
     Example: soundalike accent speak my-study --model XTTS-v2 --vector french.safetensors
     --alpha 0,0.2,0.4,0.6,0.8,1 --prompts prompts.csv
     """
-    from ..exchange.script import Script
+    from ..speech.script import Script
 
     script = Script(study, prompts, speakers or (), stimuli)
     with _extra():
-        from ..exchange.accents import AccentJob
+        from ..speech.accents import AccentJob
 
     job = AccentJob(script, model, vectors, alpha, base.strip(), seed)
     for note in script.notes():

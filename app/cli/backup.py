@@ -12,8 +12,8 @@ def command(folder: StudyPath, out: Annotated[Path, Option(help="The zip file to
 
     Example: soundalike backup my-study --out my-study-monday.zip
     """
-    from ..exchange.backup import back_up
     from ..study.folder import StudyFolder
+    from ..workspace.backup import back_up
 
     with progress("Backing up") as report:
         back_up(StudyFolder.existing(folder), out, report)

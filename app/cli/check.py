@@ -11,9 +11,9 @@ def command(folder: StudyPath) -> None:
     """
     import pandas as pd
 
-    from ..exchange.study import load_checked
     from ..store.setup import needs_upgrade, require_kind
     from ..study.checks import design_notes
+    from ..workspace.study import load_checked
 
     study = load_checked(folder)
     if study.folder.secret.exists() and not needs_upgrade(study.folder):

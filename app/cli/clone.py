@@ -10,8 +10,8 @@ from .arguments import StudyPath
 from .console import progress, warn
 
 if TYPE_CHECKING:
-    from ..exchange.clones import Job
-    from ..exchange.script import Script
+    from ..speech.clones import Job
+    from ..speech.script import Script
 
 Prompts = Annotated[
     Path | None,
@@ -58,8 +58,8 @@ def command(
 
     Example: soundalike clone my-study --system elevenlabs --system minimax --system anyvoice
     """
-    from ..exchange import clones
-    from ..exchange.script import Script, work_folder
+    from ..speech import clones
+    from ..speech.script import Script, work_folder
 
     if clean_up and (dry_run or systems):
         raise InputError("--clean-up covers every system and takes no other option.")

@@ -18,11 +18,11 @@ def command(
 
     Example: soundalike demo
     """
-    from ..exchange.study import load_checked
     from ..rehearsal.crowd import simulate
     from ..rehearsal.demo import is_demo, make_demo, make_report, missing_listeners
     from ..study.folder import StudyFolder
     from ..web.launch import free_port, launch
+    from ..workspace.study import load_checked
 
     if serve:
         free_port(_HOST, port)  # A busy one is refused now, not after the analysis.

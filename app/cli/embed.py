@@ -46,9 +46,9 @@ def command(
     from ...analysis.acoustics.encoders import find_encoder
     from ...analysis.acoustics.speakers import Sampling
     from ...analysis.acoustics.tokens import Tokeniser
-    from ..exchange import embedding
-    from ..exchange.provenance import stale_results
-    from ..exchange.study import load_study
+    from ..speech import embedding
+    from ..workspace.provenance import stale_results
+    from ..workspace.study import load_study
 
     tokeniser = Tokeniser(token_seconds, hop_seconds, frame_ms, frame_shift_ms, speech_db, speech_share)
     sampling = Sampling(tokeniser, max_tokens, seed, join)

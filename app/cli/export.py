@@ -33,7 +33,7 @@ def command(
         )
     dataset = collect(StudyFolder.existing(folder), recruiter_ids=recruiter_ids)
     if workbook:
-        from ..exchange.workbook import write_workbook
+        from ..exchange.formats.workbook import write_workbook
 
         with progress("Writing the workbook") as report:
             write_workbook(dataset, out, everything=everything, progress=report)

@@ -47,11 +47,11 @@ def command(
     Example: soundalike init my-study --stimuli recordings/stimuli.csv
     """
     from ...stimuli.manifest import ORIGINAL, draft, with_original
-    from ..exchange.recordings import add_recordings, read_stimuli
-    from ..exchange.starter import Starter, copy_study, make_study
-    from ..exchange.study import load_settings
     from ..study.folder import StudyFolder
     from ..study.settings import Audio
+    from ..workspace.recordings import add_recordings, read_stimuli
+    from ..workspace.starter import Starter, copy_study, make_study
+    from ..workspace.study import load_settings
 
     if copy_of:
         chosen = (stimuli, pattern, original, template, language, sample_rate, loudness)

@@ -57,8 +57,8 @@ def command(
 
     Example: soundalike power --effect 0.7 --speakers 10,15,20
     """
-    from ...analysis import power_summary as summary
     from ...analysis.power import simulate_power
+    from ...analysis.report import power_summary as summary
     from ...analysis.report.figures import draw
     from ...analysis.results import REHEARSAL
     from ..exchange.planning import starting_point

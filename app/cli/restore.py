@@ -12,7 +12,7 @@ def command(
 
     Example: soundalike restore my-study-monday.zip my-study
     """
-    from ..exchange.backup import restore
+    from ..workspace.backup import restore
 
     restore(backup, folder)
     print(f"Restored {folder}. Serve it with: soundalike serve {folder}")

@@ -56,8 +56,8 @@ def command(
 
     Example: soundalike score my-study --measure wer --measure dnsmos
     """
-    from ..exchange.scoring import Models, Scorer
-    from ..exchange.study import load_study
+    from ..speech.scoring import Models, Scorer
+    from ..workspace.study import load_study
 
     models = Models(whisper_model, language, encoder, utmos_model, accent_model, _labels(accent_labels or []))
     scorer = Scorer(load_study(folder), models)

@@ -21,7 +21,7 @@ def command(
 
     Example: soundalike serve my-study
     """
-    from ..exchange.study import load_checked
     from ..web.launch import launch
+    from ..workspace.study import load_checked
 
     launch(load_checked(folder), host, port, workers, public_url, trusted_proxy or [])

@@ -1,1 +1,1 @@
-"""Reading users' files, and writing exports."""
+"""Tables in and out."""

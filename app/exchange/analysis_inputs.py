@@ -9,15 +9,15 @@ from typing import Any
 
 import pandas as pd
 
-from ...analysis.inputs import Inputs
+from ...analysis.inference.inputs import Inputs
+from ...analysis.report.wording import listed
 from ...analysis.results import Question
-from ...analysis.wording import listed
 from ...stimuli.errors import InputError
 from ..study.folder import StudyFolder
-from . import cells
+from .acoustic_tables import read_distances, read_pair_distances, read_scores
 from .dataset import Dataset, dataset_tables, read_dataset
-from .results import read_distances, read_pair_distances, read_scores
-from .spelling import suggestion
+from .formats import cells
+from .formats.spelling import suggestion
 from .tables import csv_chunks
 
 READERS = {"distances": read_distances, "pair_distances": read_pair_distances, "scores": read_scores}
@@ -67,8 +67,8 @@ def read_inputs(
 
 def _from_study(path: Path, results: Sequence[str]) -> Inputs:
     # The database's libraries are slow to import, and a trial table needs none of them.
+    from ..workspace.study import load_settings
     from .export import collect
-    from .study import load_settings
 
     folder = StudyFolder.existing(path)
     settings, dataset = load_settings(folder), collect(folder)
@@ -84,8 +84,8 @@ def _from_study(path: Path, results: Sequence[str]) -> Inputs:
 
 def _with_fresh_results(inputs: Inputs, folder: StudyFolder, files: Mapping[str, Path]) -> Inputs:
     """Only the rows that still describe the study's audio. The answers need no audio, and always stand."""
-    from .provenance import stale_results
-    from .study import load_study
+    from ..workspace.provenance import stale_results
+    from ..workspace.study import load_study
 
     try:
         study = load_study(folder.root)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pandas as pd
 from pydantic import TypeAdapter, ValidationError
 
-from . import cells
+from .formats import cells
 from .tables import read_table
 
 FIELDS = ("table", "name", "type", "analysis", "scale", "description")

@@ -7,9 +7,9 @@ from zipfile import is_zipfile
 import pandas as pd
 
 from ...stimuli.errors import InputError
-from .answers import read_listeners, read_trials
+from .answer_tables import read_listeners, read_trials
 from .codebook import read_codebook
-from .grids import sheet_titles
+from .formats.grids import sheet_titles
 from .tables import read_table, write_table
 
 _BESIDE_TRIALS = ("other_trials", "listeners", "codebook", "audit")

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ...analysis.models.formula import Formula
 from ...stimuli.errors import InputError
-from . import cells
+from .formats import cells
 from .tables import read_table
 
 NAMES = ("listener", "stimulus", "recording", "speaker", "speaker_set", "system", "item")

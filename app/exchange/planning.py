@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from ...analysis.answers import answers_to, questions_in, with_factors
+from ...analysis.inference.answers import answers_to, questions_in, with_factors
 from ...analysis.layout import Layout
+from ...analysis.report.wording import listed
 from ...analysis.scenario import Scenario, from_pilot
 from ...analysis.simulation import INTELLIGIBILITY, SIMILARITY
-from ...analysis.wording import listed
 from ...stimuli.errors import InputError
 from .analysis_inputs import read_inputs
 
@@ -46,7 +46,7 @@ def _chosen(question: str | None, names: list[str], where: str) -> str:
 
 
 def _designed(folder: Path, name: str | None) -> tuple[str, Layout, int]:
-    from .study import load_checked
+    from ..workspace.study import load_checked
 
     design = load_checked(folder).design
     asked = {

@@ -11,9 +11,9 @@ import pandas as pd
 
 from ...stimuli.errors import InputError
 from ...stimuli.files import replacing
-from . import cells
-from .grids import HEAD_ROWS, names_found, read_grid
-from .spelling import plain, suggestion
+from .formats import cells
+from .formats.grids import HEAD_ROWS, names_found, read_grid
+from .formats.spelling import plain, suggestion
 
 _CHUNK_ROWS = 20_000
 _FORMULA = re.compile(r"(?!-[0-9.]+(e[+-]?[0-9]+)?\Z)[\s']*[=+\-@]")

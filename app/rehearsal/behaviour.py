@@ -12,7 +12,7 @@ from ..study.design import Design
 from ..study.questions.scale import Scale
 from ..study.screening import Criterion
 from ..study.steps import HEARD, SAME_ANCHOR, Field, Step, fields
-from ..web.protocol import Answer
+from ..web.listener.protocol import FilledStep
 
 Habit = Literal[
     "careful", "ineligible", "no_headphones", "loudspeakers",
@@ -88,11 +88,11 @@ class Behaviour:
         """Whether they go on to this one of their trials, which number 0 until the screening is passed."""
         return self._leaves_after is None or not trials or trial <= self._leaves_after * trials
 
-    def answer(self, step: Step) -> Answer:
+    def answer(self, step: Step) -> FilledStep:
         heard_ms = round(1000 * self._design.seconds(step.recordings)) // (
             4 if self.habit == "hurried" else 1
         )
-        return Answer(
+        return FilledStep(
             values={field.name: self._value(step, field) for field in fields(self._design, step)},
             plays=[1] * len(step.recordings),
             listened_ms=heard_ms,

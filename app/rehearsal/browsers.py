@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import httpx
 
 from ...stimuli.errors import InputError, UnavailableError
-from ..store.place import step_at
-from ..web.protocol import Consent, State
+from ..store.listening.progress import step_at
+from ..web.listener.protocol import Consent, State
 from ..web.site import Site
 from .people import Attempt, Person, Simulated
 

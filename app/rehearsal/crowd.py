@@ -6,14 +6,14 @@ from pathlib import Path
 
 from ...stimuli.errors import InputError
 from ...stimuli.progress import Progress, silent
-from ..exchange.serving import open_for_listeners
-from ..exchange.study import load_checked, load_settings
-from ..store.answering import Submission, submit
-from ..store.joining import Visitor, arrivals, join, unused_invitations
-from ..store.place import Underway, place_of
+from ..store.listening.answering import Submission, submit
+from ..store.listening.joining import Visitor, arrivals, join, unused_invitations
+from ..store.listening.progress import Underway, place_of
 from ..store.store import Store
 from ..store.transaction import Transaction
 from ..study.folder import StudyFolder
+from ..workspace.serving import open_for_listeners
+from ..workspace.study import load_checked, load_settings
 from .people import Attempt, Person, Simulated, people
 
 

@@ -4,16 +4,16 @@ from pathlib import Path
 
 from ...stimuli.errors import InputError
 from ...stimuli.progress import Progress
-from ..exchange.provenance import install_results
-from ..exchange.recordings import read_stimuli
-from ..exchange.starter import Starter, make_study
-from ..exchange.study import load_settings, load_study
-from ..store.joining import arrivals
+from ..store.listening.joining import arrivals
 from ..store.store import Store
 from ..study.exclusions import Exclusions
 from ..study.folder import StudyFolder
 from ..study.wording import Text
 from ..web.dashboard.jobs import Runner, status
+from ..workspace.provenance import install_results
+from ..workspace.recordings import read_stimuli
+from ..workspace.starter import Starter, make_study
+from ..workspace.study import load_settings, load_study
 
 LISTENERS = 138
 """As many as the paper recruited."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from ..study.design import Design
-from ..web.protocol import Answer
+from ..web.listener.protocol import FilledStep
 from .behaviour import HABITS, Behaviour, Opinions
 
 
@@ -16,7 +16,7 @@ class Simulated:
     id: int
     given: dict[tuple[int, str], str] = field(default_factory=dict)
 
-    def note(self, position: int, answer: Answer) -> None:
+    def note(self, position: int, answer: FilledStep) -> None:
         self.given |= {(position, name): value for name, value in answer.values.items() if value}
 
 

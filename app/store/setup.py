@@ -12,9 +12,9 @@ from ...stimuli.files import write_atomically
 from ..study.design import Design
 from ..study.folder import StudyFolder
 from .engines import URL_VARIABLE, engine_for, postgres_url
-from .eras import Eras
+from .listening.verdicts import review
+from .restores import Eras
 from .schema import REVISIONS, migrate, revision_of
-from .standing import review
 from .store import Store, explained, sign, sole_writer
 from .tables import designs, listeners, studies
 from .transaction import Transaction

@@ -16,7 +16,7 @@ from ...stimuli.errors import InputError, UnavailableError
 from ..study.design import Design
 from ..study.folder import StudyFolder
 from .engines import engine_for, postgres_url
-from .eras import Eras
+from .restores import Eras
 from .schema import require_current
 from .scrubbing import Scrubber
 from .tables import studies

@@ -12,12 +12,12 @@ import uvicorn
 from fastapi import FastAPI
 
 from ...stimuli.errors import InputError
-from ..exchange.serving import open_for_listeners
-from ..exchange.study import Study
-from ..store.accounts import sign_in_token
+from ..store.dashboard.accounts import sign_in_token
 from ..store.engines import URL_VARIABLE, postgres_url
 from ..store.store import Store
 from ..study.folder import StudyFolder
+from ..workspace.serving import open_for_listeners
+from ..workspace.study import Study
 from .server import create_app
 
 _FOLDER, _PUBLIC_URL = "_SOUNDALIKE_FOLDER", "_SOUNDALIKE_PUBLIC_URL"

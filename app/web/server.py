@@ -10,9 +10,10 @@ from fastapi.staticfiles import StaticFiles
 from ...stimuli.errors import InputError, UnavailableError
 from ..store.store import Store
 from ..study.wording import TEMPLATES
-from . import audio, listener
 from .dashboard import routes as dashboard
 from .guard import Guard
+from .listener import audio
+from .listener import routes as listener
 from .site import CurrentSite, Site
 
 MAX_BODY_BYTES = 2**20

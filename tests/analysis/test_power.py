@@ -10,7 +10,7 @@ from scipy import stats
 
 from soundalike.analysis.layout import Layout
 from soundalike.analysis.power import binomial_interval, simulate_power
-from soundalike.analysis.power_summary import advice
+from soundalike.analysis.report.power_summary import advice
 from soundalike.analysis.scenario import Scenario, from_pilot
 from soundalike.analysis.simulation import INTELLIGIBILITY, SIMILARITY, Truth
 from soundalike.stimuli.errors import InputError

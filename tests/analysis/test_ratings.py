@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from soundalike.analysis.answers import trimmed
+from soundalike.analysis.inference.answers import trimmed
 from soundalike.analysis.layout import Layout
 from soundalike.analysis.ratings import analyse_ratings, concluded_effects
 from soundalike.analysis.results import Options, Question

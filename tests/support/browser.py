@@ -8,8 +8,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-from soundalike.app.exchange.study import load_settings
 from soundalike.app.study.steps import DIFFERENT_ANCHOR, SAME_ANCHOR
+from soundalike.app.workspace.study import load_settings
 from support.server import stored_step
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}

@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from fastapi.testclient import TestClient
 
-from soundalike.app.store.accounts import sign_in_token
+from soundalike.app.store.dashboard.accounts import sign_in_token
 from soundalike.app.web.server import create_app
 
 PASSWORD = "a long enough password"

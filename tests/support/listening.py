@@ -4,16 +4,16 @@ from contextlib import contextmanager
 from itertools import count
 from unittest.mock import patch
 
-from soundalike.app.exchange.serving import open_for_listeners
-from soundalike.app.exchange.study import load_checked
 from soundalike.app.store import engines
-from soundalike.app.store.answering import Submission, submit
-from soundalike.app.store.joining import Visitor, join
-from soundalike.app.store.place import Underway, place_of
-from soundalike.app.store.standing import listener_row
+from soundalike.app.store.listening.answering import Submission, submit
+from soundalike.app.store.listening.joining import Visitor, join
+from soundalike.app.store.listening.progress import Underway, place_of
+from soundalike.app.store.listening.verdicts import listener_row
 from soundalike.app.study.recruitment import Identity
 from soundalike.app.study.screening import Criterion
 from soundalike.app.study.steps import SAME_ANCHOR, fields
+from soundalike.app.workspace.serving import open_for_listeners
+from soundalike.app.workspace.study import load_checked
 
 _browsers = count()
 

@@ -7,7 +7,7 @@ import time
 
 import httpx
 
-from soundalike.app.store.place import step_at
+from soundalike.app.store.listening.progress import step_at
 from soundalike.app.store.store import Store
 from support.command import SOUNDALIKE
 

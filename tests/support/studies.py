@@ -15,11 +15,11 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 
-from soundalike.app.exchange.starter import Starter, make_study
 from soundalike.app.store.engines import URL_VARIABLE
 from soundalike.app.store.setup import create
 from soundalike.app.store.store import sign
 from soundalike.app.study.folder import StudyFolder
+from soundalike.app.workspace.starter import Starter, make_study
 from soundalike.stimuli.audio import write_wav
 
 PAPER_BLOCK = {"questions": ["intelligibility", "similarity"]}

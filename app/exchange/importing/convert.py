@@ -8,15 +8,15 @@ import pandas as pd
 
 from ....stimuli.errors import InputError
 from ...study.questions import TYPES
-from .. import cells
 from ..codebook import QuestionEntry, build_codebook
 from ..dataset import Dataset
-from ..spelling import plain
-from ..yaml_files import read_yaml
+from ..formats import cells
+from ..formats.spelling import plain
+from ..formats.yaml_files import read_yaml
 from .export import PRIVATE, SIDE_COLUMNS, Export, row_names
 from .jspsych import read_jspsych
 from .listeners import Respondents, build_listeners
-from .mapping import ImportMapping, Question
+from .mapping import ImportMapping, MappedQuestion
 from .prolific import prolific_columns
 from .qualtrics import read_qualtrics
 from .table import read_plain_table
@@ -117,7 +117,7 @@ def _codebook(trials: pd.DataFrame, listeners: pd.DataFrame, mapping: ImportMapp
     return codebook
 
 
-def _type_and_analysis(name: str, question: Question) -> tuple[str, str]:
+def _type_and_analysis(name: str, question: MappedQuestion) -> tuple[str, str]:
     """A scale named after a question type is of that type, and so is compared with distances or scores."""
     if question.scale and (kind := TYPES.get(name.lower())) and kind.analysis == "ordinal":
         return name.lower(), "ordinal"

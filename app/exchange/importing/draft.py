@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from .. import cells
 from ..codebook import COLUMNS
-from ..spelling import plain
+from ..formats import cells
+from ..formats.spelling import plain
 from .export import PRIVATE, Export
 from .guessing import Guess, column_for, distinct, guess_jspsych, guess_long, guess_wide, listener_columns
 from .mapping import value_key

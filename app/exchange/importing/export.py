@@ -10,8 +10,8 @@ import pandas as pd
 
 from ....stimuli.errors import InputError
 from ....stimuli.patterns import Pattern
-from .. import cells
-from ..spelling import plain, suggestion
+from ..formats import cells
+from ..formats.spelling import plain, suggestion
 from .mapping import Selector, value_key
 
 PRIVATE = re.compile(

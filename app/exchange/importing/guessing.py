@@ -8,8 +8,8 @@ from itertools import takewhile
 
 import pandas as pd
 
-from .. import cells
-from ..spelling import plain
+from ..formats import cells
+from ..formats.spelling import plain
 from .export import PRIVATE, SIDE_COLUMNS, Export, translated
 from .jspsych import audio_in
 from .mapping import FIELDS

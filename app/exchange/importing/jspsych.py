@@ -10,10 +10,10 @@ from typing import Any
 import pandas as pd
 
 from ....stimuli.errors import InputError
-from .. import cells
-from ..files import decode, read_bytes, unescaped
-from ..grids import MAX_MEGABYTES, tidy
-from ..spelling import plain
+from ..formats import cells
+from ..formats.files import decode, read_bytes, unescaped
+from ..formats.grids import MAX_MEGABYTES, tidy
+from ..formats.spelling import plain
 from ..tables import read_table
 from .export import Export, stack, translated
 from .mapping import ImportMapping

@@ -8,9 +8,9 @@ import pandas as pd
 
 from ....stimuli.errors import InputError
 from ...study.exclusions import Facts, assess
-from .. import cells
+from ..formats import cells
 from .export import Export, translated
-from .mapping import Condition, HeadphoneTest, ImportMapping, Selector, value_key
+from .mapping import CellCondition, HeadphoneTest, ImportMapping, Selector, value_key
 from .trials import decoded, given
 
 
@@ -34,7 +34,7 @@ class Respondents:
     def text(self, selector: Selector | None) -> pd.Series:
         return self.by_listener(self.last(selector)).fillna("") if selector else pd.Series("", self.ids)
 
-    def meets(self, condition: Condition) -> pd.Series:
+    def meets(self, condition: CellCondition) -> pd.Series:
         """True, false, or missing for a listener who did not say."""
         values = self.last(condition)
         accepted = translated(values, value_key).isin(list(map(value_key, condition.accept)))

@@ -6,8 +6,8 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from ...study.exclusions import Exclusions
 from ...study.model import Model, Name
-from .. import cells
-from ..spelling import plain
+from ..formats import cells
+from ..formats.spelling import plain
 
 LABELS = ("stimulus", "speaker", "speaker_set", "system", "source", "recording", "item")
 """What an answer is about."""
@@ -50,7 +50,7 @@ class Selector(Model):
         return {"column": value} if isinstance(value, str) else value
 
 
-class Condition(Selector):
+class CellCondition(Selector):
     accept: Values = Field(min_length=1)
 
 
@@ -67,7 +67,7 @@ class HeadphoneTest(Model):
     needed: int = Field(ge=1)
 
 
-class Answer(Selector):
+class AnswerCells(Selector):
     """In each of `FIELDS`, a name in braces stands for that part of a pattern, or that column's cell."""
 
     question: str
@@ -84,7 +84,7 @@ class Answer(Selector):
     expected: str | None = None
 
 
-class Question(Model):
+class MappedQuestion(Model):
     scale: Codes | None = None
     options: Codes | None = None
     type: Literal["number", "text"] | None = None
@@ -120,17 +120,17 @@ class ImportMapping(Model):
     statuses: Values | None = None
     missing: Values = ("-99",)
 
-    finished: Condition | None = None
+    finished: CellCondition | None = None
     answers_expected: int | None = Field(None, ge=1, le=1_000_000)
-    eligibility: tuple[Condition, ...] = ()
-    headphones: Condition | None = None
+    eligibility: tuple[CellCondition, ...] = ()
+    headphones: CellCondition | None = None
     headphone_test: HeadphoneTest | None = None
     exclusions: Exclusions = Exclusions.model_validate({})
     by_hand: Values = ()
     demographics: dict[Name, Demographic] = Field(default_factory=dict)
 
-    questions: dict[Name, Question] = Field(min_length=1)
-    answers: tuple[Answer, ...] = Field(min_length=1)
+    questions: dict[Name, MappedQuestion] = Field(min_length=1)
+    answers: tuple[AnswerCells, ...] = Field(min_length=1)
     stimulus_pattern: str | None = None
     stimulus_table: str | None = None
     keep: Values = ()

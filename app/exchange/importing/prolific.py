@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from ....stimuli.errors import InputError
-from ..spelling import plain
+from ..formats.spelling import plain
 from ..tables import read_table
 
 _ID = "Participant id"

@@ -8,9 +8,9 @@ from pathlib import Path
 import pandas as pd
 
 from ....stimuli.errors import InputError
-from .. import cells
-from ..grids import read_grid
-from ..spelling import plain
+from ..formats import cells
+from ..formats.grids import read_grid
+from ..formats.spelling import plain
 from ..tables import header_position
 from .export import Export, row_names, stack, translated, without_repeats
 from .mapping import ImportMapping, value_key

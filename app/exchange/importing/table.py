@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from ....stimuli.errors import InputError
-from .. import cells
+from ..formats import cells
 from ..tables import read_table
 from .export import Export, row_names, stack, without_repeats
 from .mapping import ImportMapping

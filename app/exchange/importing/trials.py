@@ -9,12 +9,12 @@ import pandas as pd
 from ....stimuli.errors import InputError
 from ....stimuli.manifest import ORIGINAL
 from ....stimuli.patterns import Pattern
-from .. import cells
-from ..answers import KINDS, SOURCES, unlabelled
+from ..answer_tables import KINDS, SOURCES, unlabelled
 from ..codebook import COLUMNS
+from ..formats import cells
 from ..tables import read_table
 from .export import Export, Selection, translated
-from .mapping import FIELDS, LABELS, Answer, ImportMapping, Question, value_key
+from .mapping import FIELDS, LABELS, AnswerCells, ImportMapping, MappedQuestion, value_key
 from .qualtrics import display_orders
 
 _ALWAYS = ("listener", "kind", "question", "stimulus", "speaker", "speaker_set", "system", "source", "rating")
@@ -80,7 +80,9 @@ def build_trials(export: Export, mapping: ImportMapping, mapping_path: Path) -> 
     return trials
 
 
-def _answers(selection: Selection, values: pd.Series, answer: Answer, mapping: ImportMapping) -> pd.DataFrame:
+def _answers(
+    selection: Selection, values: pd.Series, answer: AnswerCells, mapping: ImportMapping
+) -> pd.DataFrame:
     question = mapping.questions[answer.question]
     codes = dict(zip(answer.scale, question.labels, strict=True)) if answer.scale else None
     codes = codes or question.scale or question.options or {}
@@ -118,7 +120,7 @@ def decoded(values: pd.Series, codes: Mapping[str, str], path: Path) -> pd.Serie
     return values.map(found).astype("str")
 
 
-def _ratings(responses: pd.Series, question: Question) -> pd.Series:
+def _ratings(responses: pd.Series, question: MappedQuestion) -> pd.Series:
     points = {label: point for point, label in enumerate(question.labels, start=1)} if question.scale else {}
     return responses.map(points).astype(float)
 

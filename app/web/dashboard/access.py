@@ -7,8 +7,8 @@ from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request, Response
 
-from ...store.accounts import SESSION_SECONDS, User, user_of
-from ...store.recruiting import study_state
+from ...store.dashboard.accounts import SESSION_SECONDS, User, user_of
+from ...store.dashboard.recruiting import study_state
 from ...store.store import Store
 from ...store.transaction import Transaction
 from ..site import CurrentSite, Site

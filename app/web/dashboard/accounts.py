@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import Form, Response
 
 from ....stimuli.errors import InputError
-from ...store import accounts
+from ...store.dashboard import accounts
 from . import passwords
 from .access import Experimenter, SignedIn
 from .fields import AccountName

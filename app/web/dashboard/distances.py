@@ -8,10 +8,10 @@ from pathlib import Path
 import pandas as pd
 
 from ....stimuli.errors import InputError
-from ...exchange.provenance import stale_results
-from ...exchange.results import read_distances, read_pair_distances
-from ...exchange.study import Study
+from ...exchange.acoustic_tables import read_distances, read_pair_distances
 from ...store.store import Store
+from ...workspace.provenance import stale_results
+from ...workspace.study import Study
 from ..site import Site
 
 _ByEncoder = dict[tuple[str, ...], dict[str, float]]

@@ -5,7 +5,7 @@ from typing import get_args
 from fastapi import HTTPException, Response
 from fastapi.responses import FileResponse
 
-from ...store.overview import last_change
+from ...store.dashboard.overview import last_change
 from . import jobs
 from .access import Experimenter, SignedIn, results_shown
 from .rendering import go_to, page, page_router

@@ -6,11 +6,11 @@ from typing import Annotated, Literal
 from fastapi import Form, HTTPException, Response
 
 from ....stimuli.errors import InputError
-from ...store import roster
-from ...store.auditing import audit_log
-from ...store.erasure import erase
-from ...store.runs import step_of
-from ...store.standing import decide
+from ...store.dashboard import roster
+from ...store.dashboard.auditing import audit_log
+from ...store.listening.erasure import erase
+from ...store.listening.runs import step_of
+from ...store.listening.verdicts import decide
 from ...store.tables import WHOLE_STEP, listener_code
 from ...store.transaction import AnyRow, Transaction
 from ...study.design import Design

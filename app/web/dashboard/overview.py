@@ -7,13 +7,13 @@ from typing import Annotated
 from fastapi import Form, Response
 from fastapi.responses import RedirectResponse
 
-from ...store import overview
-from ...store.accounts import all_accounts
-from ...store.coverage import cells
-from ...store.recruiting import State, set_state, study_state
+from ...store.dashboard import overview
+from ...store.dashboard.accounts import all_accounts
+from ...store.dashboard.coverage import cells
+from ...store.dashboard.recruiting import State, set_state, study_state
 from ...store.transaction import AnyRow
 from ...study.design import Design
-from ..visitors import preview_token
+from ..listener.visitors import preview_token
 from .access import Experimenter, SignedIn
 from .names import STEPS
 from .rendering import go_to, page, page_router

@@ -11,8 +11,8 @@ from fastapi import HTTPException, Response
 from fastapi.concurrency import run_in_threadpool
 
 from ....stimuli.errors import InputError
-from ...store import throttle
-from ...store.accounts import password_hash
+from ...store.dashboard import throttle
+from ...store.dashboard.accounts import password_hash
 from .access import Browser
 
 SHORTEST = 12

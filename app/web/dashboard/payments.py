@@ -5,8 +5,8 @@ from typing import Literal
 
 from fastapi import Response
 
-from ...store.paging import page_of_list
-from ...store.payments import Advice, Payment, payments
+from ...store.dashboard.paging import page_of_list
+from ...store.dashboard.payments import Advice, Payment, payments
 from ...store.tables import listener_code
 from . import rendering
 from .access import Experimenter, Visit

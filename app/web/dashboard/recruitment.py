@@ -8,7 +8,7 @@ import segno
 from fastapi import Form, Query, Response
 
 from ....stimuli.errors import InputError
-from ...store import recruiting
+from ...store.dashboard import recruiting
 from . import rendering
 from .access import Experimenter, Visit
 from .fields import Line, one_line

@@ -13,8 +13,8 @@ from fastapi.routing import APIRoute
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.exceptions import HTTPException
 
-from ....analysis.funnel import RULES
-from ....analysis.wording import capital, counted
+from ....analysis.listeners.funnel import RULES
+from ....analysis.report.wording import capital, counted
 from ....stimuli.errors import InputError, UnavailableError
 from ...exchange.tables import csv_chunks
 from ...store.tables import listener_code

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import Form, Response
 
-from ...store import accounts
+from ...store.dashboard import accounts
 from . import passwords
 from .access import AnyBrowser, Browser
 from .fields import AccountName

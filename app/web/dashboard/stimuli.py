@@ -3,8 +3,8 @@
 from fastapi import HTTPException, Response
 from fastapi.responses import FileResponse
 
-from ...store.coverage import distributions, rescaled_questions, retained_trials
-from ...store.paging import page_of_list
+from ...store.dashboard.coverage import distributions, rescaled_questions, retained_trials
+from ...store.dashboard.paging import page_of_list
 from . import rendering
 from .access import SignedIn, results_shown
 from .distances import distances_of

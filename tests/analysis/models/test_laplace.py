@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy import optimize, special
 
-from soundalike.analysis.models import clmm, layout, lmm
+from soundalike.analysis.models import clmm, elimination, lmm
 from soundalike.analysis.models.laplace import Point
 
 FORMULAS = [
@@ -19,9 +19,9 @@ FORMULAS = [
 
 @pytest.fixture(params=["dense", "in panels", "by block"])
 def either_layout(request, monkeypatch):
-    plan, sparse = layout.plan, request.param != "dense"
-    monkeypatch.setattr(layout, "plan", lambda *given: replace(plan(*given), sparse=sparse))
-    monkeypatch.setattr(layout, "PANEL_COST", np.inf if request.param == "by block" else 0)
+    plan, sparse = elimination.plan, request.param != "dense"
+    monkeypatch.setattr(elimination, "plan", lambda *given: replace(plan(*given), sparse=sparse))
+    monkeypatch.setattr(elimination, "PANEL_COST", np.inf if request.param == "by block" else 0)
 
 
 @pytest.mark.usefixtures("either_layout")

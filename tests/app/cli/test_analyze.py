@@ -8,9 +8,9 @@ import pytest
 from soundalike.analysis.pipeline import analyse
 from soundalike.analysis.results import Options
 from soundalike.app.exchange.analysis_inputs import read_inputs
-from soundalike.app.exchange.provenance import DISTANCES
-from soundalike.app.exchange.study import load_study
 from soundalike.app.exchange.tables import write_table
+from soundalike.app.workspace.provenance import DISTANCES
+from soundalike.app.workspace.study import load_study
 from soundalike.stimuli.errors import InputError
 from support.command import run
 from support.simulated_results import distances

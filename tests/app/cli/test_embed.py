@@ -5,7 +5,7 @@ from importlib.util import find_spec
 import pandas as pd
 import pytest
 
-from soundalike.app.exchange.results import read_distances, read_pair_distances, read_scores
+from soundalike.app.exchange.acoustic_tables import read_distances, read_pair_distances, read_scores
 from soundalike.app.exchange.tables import read_table, write_table
 from soundalike.stimuli.errors import InputError, UnavailableError
 from support.checkpoints import DEMO_AUDIO, needs, write_checkpoint

@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 from soundalike.app.exchange.export import collect
-from soundalike.app.exchange.starter import Starter, copy_study, make_study
-from soundalike.app.exchange.study import load_checked
 from soundalike.app.rehearsal.crowd import simulate
 from soundalike.app.study.folder import StudyFolder
+from soundalike.app.workspace.starter import Starter, copy_study, make_study
+from soundalike.app.workspace.study import load_checked
 from soundalike.stimuli import audio
 from soundalike.stimuli.errors import InputError
 from soundalike.stimuli.manifest import with_original

@@ -9,8 +9,8 @@ import pytest
 import soundfile
 
 from soundalike.app.exchange.export import collect
-from soundalike.app.exchange.study import load_checked
 from soundalike.app.study.folder import StudyFolder
+from soundalike.app.workspace.study import load_checked
 from soundalike.stimuli.errors import InputError
 from support.command import run
 from support.studies import tone_study, tone_table, write_settings

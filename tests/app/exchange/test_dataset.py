@@ -2,9 +2,9 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from soundalike.app.exchange import workbook
 from soundalike.app.exchange.codebook import QuestionEntry, build_codebook
 from soundalike.app.exchange.dataset import Dataset, read_dataset, write_dataset
+from soundalike.app.exchange.formats import workbook
 from soundalike.stimuli.errors import InputError
 
 

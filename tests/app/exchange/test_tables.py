@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from soundalike.app.exchange import grids
+from soundalike.app.exchange.formats import grids
 from soundalike.app.exchange.tables import read_table, write_table
 from soundalike.stimuli.errors import InputError
 

@@ -8,7 +8,7 @@ from sqlalchemy import text
 from sqlmodel import SQLModel
 
 from soundalike.app.exchange.export import collect
-from soundalike.app.store import account_tables  # noqa: F401  (declares its tables)
+from soundalike.app.store.dashboard import account_tables  # noqa: F401  (declares its tables)
 from soundalike.app.store.engines import URL_VARIABLE
 from soundalike.app.store.schema import migrate
 from soundalike.app.store.setup import connected

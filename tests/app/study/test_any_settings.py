@@ -7,12 +7,12 @@ from random import Random
 import pytest
 
 from soundalike.app.exchange.export import collect
-from soundalike.app.exchange.study import load_checked
-from soundalike.app.store.place import Underway
+from soundalike.app.store.listening.progress import Underway
 from soundalike.app.study.questions import TYPES
 from soundalike.app.study.steps import fields
-from soundalike.app.web.listener_pages import state_of
+from soundalike.app.web.listener.pages import state_of
 from soundalike.app.web.site import Site
+from soundalike.app.workspace.study import load_checked
 from soundalike.stimuli.errors import InputError
 from support.listening import good_values, lab_for
 from support.studies import tone_study

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 import soundfile
 
-from soundalike.app.exchange.corpora import read_corpus, write_corpus
+from soundalike.app.speech.corpora import read_corpus, write_corpus
 from soundalike.stimuli.accent.corpus import of_dialect, screen
 from soundalike.stimuli.errors import InputError
 from soundalike.stimuli.progress import silent

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from soundalike.app.exchange.formats.yaml_files import parse_yaml
 from soundalike.app.exchange.importing import mapping
-from soundalike.app.exchange.yaml_files import parse_yaml
 from soundalike.stimuli.errors import InputError
 
 MANUAL = (Path(__file__).parents[4] / "docs" / "importing.md").read_text(encoding="utf-8")
@@ -17,8 +17,8 @@ def parse(text):
 def test_the_manual_names_every_key():
     models = (
         mapping.ImportMapping,
-        mapping.Answer,
-        mapping.Question,
+        mapping.AnswerCells,
+        mapping.MappedQuestion,
         mapping.HeadphoneTest,
         mapping.Demographic,
     )

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from soundalike.app.exchange.dataset import read_dataset, write_dataset
 from soundalike.app.exchange.importing.convert import import_dataset
-from soundalike.app.exchange.importing.mapping import Answer, ImportMapping
+from soundalike.app.exchange.importing.mapping import AnswerCells, ImportMapping
 from soundalike.stimuli.errors import InputError
 from support.command import run
 
@@ -122,7 +122,7 @@ def test_the_command_never_writes_over_its_input(tmp_path):
 WORDS = st.sampled_from(
     [
         *ImportMapping.model_fields,
-        *Answer.model_fields,
+        *AnswerCells.model_fields,
         *(
             "id",
             "check",
@@ -155,7 +155,7 @@ def test_any_mapping_gives_a_message_or_a_readable_dataset(tmp_path, imported, d
     mapping = copy.deepcopy(MAPPING)
     entries = [*mapping["answers"], mapping["headphones"], mapping["questions"]["similarity"]]
     part = data.draw(st.sampled_from([mapping, *entries, *mapping["headphone_test"]["answers"]]))
-    keys = ImportMapping.model_fields if part is mapping else Answer.model_fields
+    keys = ImportMapping.model_fields if part is mapping else AnswerCells.model_fields
     part[data.draw(st.sampled_from([*part, *keys]))] = data.draw(WORDS | VALUES)
     with contextlib.suppress(InputError):
         dataset = imported("table", WIDE, json.dumps(mapping))

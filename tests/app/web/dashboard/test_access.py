@@ -6,8 +6,8 @@ from fastapi.routing import iter_route_contexts
 from sqlalchemy import select
 from sqlmodel import SQLModel
 
-from soundalike.app.store import recruiting
-from soundalike.app.store.accounts import sign_in_token
+from soundalike.app.store.dashboard import recruiting
+from soundalike.app.store.dashboard.accounts import sign_in_token
 from support.dashboard import PASSWORD
 
 PUBLIC = {

@@ -9,7 +9,7 @@ import pytest
 
 from soundalike.app.cli.main import cli
 from soundalike.app.exchange import export
-from soundalike.app.store.erasure import erase
+from soundalike.app.store.listening.erasure import erase
 from soundalike.app.web.dashboard import jobs
 from support.dashboard import text_of
 

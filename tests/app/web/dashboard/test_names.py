@@ -1,9 +1,9 @@
 from typing import get_args
 
-from soundalike.analysis import funnel
+from soundalike.analysis.listeners import funnel
 from soundalike.app.study import exclusions, steps
-from soundalike.app.web import protocol
 from soundalike.app.web.dashboard import names
+from soundalike.app.web.listener import protocol
 
 
 def test_every_rule_step_and_fault_has_a_name_and_the_rules_keep_their_order():

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from soundalike.app.store.accounts import sign_in_token
+from soundalike.app.store.dashboard.accounts import sign_in_token
 from soundalike.app.web.dashboard import passwords
 from support.dashboard import PASSWORD, text_of
 

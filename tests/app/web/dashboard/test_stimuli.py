@@ -1,9 +1,9 @@
 import re
 from pathlib import Path
 
-from soundalike.app.exchange.provenance import PAIR_DISTANCES
-from soundalike.app.exchange.study import load_study
 from soundalike.app.exchange.tables import write_table
+from soundalike.app.workspace.provenance import PAIR_DISTANCES
+from soundalike.app.workspace.study import load_study
 from support.dashboard import Served
 from support.listening import lab_for
 from support.studies import NO_SCREENING, write_settings

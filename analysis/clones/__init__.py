@@ -1,0 +1,1 @@
+"""The papers' own analyses: gain, divergence, ratings against embeddings, scores and the accent sweep."""

@@ -1,0 +1,1 @@
+"""One analysis for each kind of answer."""

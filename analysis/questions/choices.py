@@ -1,0 +1,55 @@
+"""Questions answered by a choice: a preference, an identification, or one that can only be counted."""
+
+import pandas as pd
+
+from ..inference.answers import filled, trimmed, varying
+from ..report.wording import capital
+from ..results import Figure, Options, Question, Section, Table
+from .identification import analyse_identification, flat, tally
+from .preference import analyse_preference
+
+MOST_ROWS_DRAWN = 20
+
+
+def analyse_choices(answers: pd.DataFrame, question: Question, options: Options) -> Section:
+    section = Section(question.name, capital(question.label))
+    offered, scored = filled(answers, "options"), filled(answers, "expected")
+    if offered.any() and not scored.any():
+        return section + analyse_preference(answers[offered], question, options)
+    seen = {
+        *answers["response"].unique(),
+        *(answers.loc[scored, "expected"].unique() if scored.any() else ()),
+    }
+    scale = list(dict.fromkeys([*question.scale, *sorted(seen)]))
+    if scored.any():
+        section += analyse_identification(trimmed(answers[scored]), question, scale, options)
+    if not scored.all():
+        section += _unscored(trimmed(answers[~scored]), question, scale)
+    return section
+
+
+def _unscored(answers: pd.DataFrame, question: Question, scale: list[str]) -> Section:
+    accents = question.type == "accent_identification" and filled(answers, "accent").any()
+    keys = varying(answers, "speaker_set", "system", "source")
+    if accents and not ("system" in keys and answers.groupby("system")["accent"].nunique().max() == 1):
+        keys.insert(0, "accent")
+    conditions = [
+        ", ".join(filter(None, row)) or "all" for row in answers[keys].astype("str").fillna("").to_numpy()
+    ]
+    counts = tally(pd.Series(conditions, answers.index), answers["response"], scale)
+    totals = counts.sum()
+    top = f"“{totals.idxmax()}” ({totals.max() / len(answers):.0%} of {len(answers):,})"
+    if accents:
+        caption = (
+            "Answers on recordings that have no one right answer, such as mixed accents. They are not scored."
+        )
+        finding = f"For mixed or unnamed accents, which are not scored, the commonest answer was {top}."
+    else:
+        caption = "How often each answer was chosen."
+        finding = f"The commonest answer to {question.label} was {top}."
+    figure = Figure("unscored", caption, "confusion", counts, "", "Answered")
+    return Section(
+        findings=(finding,),
+        figures=(figure,) if len(counts) <= MOST_ROWS_DRAWN else (),
+        tables=(Table("unscored", caption, flat(counts, "condition")),),
+    )

@@ -1,0 +1,42 @@
+"""What the inputs did not allow, in words for the top of the report."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from ..inference.answers import present, questions_in, varying
+from ..inference.inputs import Inputs
+from ..results import Question
+from .wording import counted, listed
+
+
+def omissions(inputs: Inputs, answers: Mapping[Question, pd.DataFrame]) -> list[str]:
+    if not answers:
+        return ["There are no answers from retained listeners, so the listening test is left out."]
+    notes = []
+    if inputs.listeners is None:
+        notes.append(
+            "There is no table of listeners, so every answer is used, and the exclusion funnel and the check "
+            "under other exclusion rules are left out."
+        )
+    if silent := [question.name for question in questions_in(inputs) if question not in answers]:
+        notes.append(f"No retained listener answered {listed(silent, 'or')}.")
+    if unmatched := max(map(_pairs_with_other_sentences, answers.values())):
+        notes.append(
+            f"In {counted(unmatched, 'pair')}, original and clone say different sentences, so the gain from "
+            "original to clone also compares sentences."
+        )
+    similarity = any(question.is_similarity for question in answers)
+    if inputs.distances is None and similarity:
+        notes.append("There are no embedding distances, so they are not compared with the ratings.")
+    if inputs.distances is not None and not similarity:
+        notes.append("No question is about similarity, so the distances are not compared with ratings.")
+    return notes
+
+
+def _pairs_with_other_sentences(answers: pd.DataFrame) -> int:
+    """Among pairs whose two recordings were each rated, those whose original is not of the clone's item."""
+    if not varying(answers, "source") or len(present(answers, "original", "item")) < 2:
+        return 0
+    pairs = answers[["stimulus", "original", "item"]].drop_duplicates().to_numpy()
+    return sum(bool(original and item) and f"/{item}/" not in f"{original}/" for _, original, item in pairs)

@@ -1,0 +1,55 @@
+"""Numbers and lists as a paper prints them."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+from ..results import Effect
+
+
+def number(value: float, decimals: int = 2) -> str:
+    """Fixed decimals with a true minus sign, which a value that rounds to zero goes without."""
+    if math.isnan(value):
+        return "–"
+    return f"{value:z,.{decimals}f}".replace("-", "−").replace("inf", "∞")
+
+
+def p_value(p: float) -> str:
+    """Four decimals without the leading zero, and a power of ten where those would hide the digits."""
+    if p < 1e-15:
+        return "< 1e-15"
+    return f"{p:.1e}".replace("e-0", "e-") if p < 0.001 else f"{p:.4f}".removeprefix("0")
+
+
+def p_clause(p: float) -> str:
+    return "p < .001" if p < 0.001 else f"p = {p:.3f}".replace("0.", ".", 1)
+
+
+def interval(lower: float, upper: float, decimals: int = 2) -> str:
+    """With a further decimal where a limit would round to zero, and so hide its side."""
+    decimals += any(limit and not round(limit, decimals) for limit in (lower, upper))
+    return f"{number(lower, decimals)} to {number(upper, decimals)}"
+
+
+def evidence(effect: Effect, unit: str = "", decimals: int = 2) -> str:
+    """For the brackets of a finding: "standard − accented: 0.92 logits, 95% CI 0.31 to 1.53, p = .006"."""
+    size = f"{number(effect.estimate, decimals)} {unit}".strip()
+    limits = interval(effect.lower, effect.upper, decimals)
+    return f"{effect.contrast}: {size}, 95% CI {limits}, {p_clause(effect.p)}"
+
+
+def listed(names: Iterable[object], conjunction: str = "and") -> str:
+    *rest, last = map(str, names)
+    return f"{', '.join(rest)} {conjunction} {last}" if rest else last
+
+
+def some(names: Sequence[object], most: int = 4) -> str:
+    return listed(names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1:,} others"])
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def capital(text: str) -> str:
+    """Unlike `str.capitalize`, this leaves the names further on as they are."""
+    return text[:1].upper() + text[1:]

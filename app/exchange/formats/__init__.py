@@ -1,0 +1,1 @@
+"""File formats: CSV and Excel grids, their cells, and YAML."""

@@ -1,0 +1,1 @@
+"""What experimenters see and do: accounts, counts, recruitment, payments and the audit log."""

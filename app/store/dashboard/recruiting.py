@@ -1,0 +1,59 @@
+"""Opening and closing the study, and its single-use invitations."""
+
+import secrets
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from sqlalchemy import Row, Select, delete, insert, select, update
+
+from ....stimuli.errors import InputError
+from ..tables import invitations, listeners, studies
+from ..transaction import Transaction
+from .auditing import record
+from .paging import Page, page_of_query
+from .roster import status
+
+State = Literal["open", "paused", "closed"]
+
+
+def study_state(transaction: Transaction) -> State:
+    state: State = transaction.execute(select(studies.c.state)).scalar_one()
+    return state
+
+
+def set_state(transaction: Transaction, state: State, account: str) -> None:
+    if transaction.execute(update(studies).where(studies.c.state != state).values(state=state)).rowcount:
+        record(transaction, account, {"open": "open", "paused": "pause", "closed": "close"}[state])
+
+
+def invite(transaction: Transaction, labels: Sequence[str], account: str) -> None:
+    """One invitation for each label. Labels name people, so the audit log gets only their number."""
+    rows = [
+        # A millisecond apart, which keeps them in the order given.
+        {"token": secrets.token_hex(12), "label": label, "created_at": transaction.now + place / 1000}
+        for place, label in enumerate(labels, 1 - len(labels))
+    ]
+    transaction.execute(insert(invitations), rows)
+    record(transaction, account, "invite", reason=f"{len(rows)} made")
+
+
+def revoke(transaction: Transaction, token: str, account: str) -> None:
+    if transaction.execute(select(listeners.c.id).where(listeners.c.invitation == token)).first():
+        raise InputError("This invitation has been used. Exclude or erase its listener instead.")
+    if transaction.execute(delete(invitations).where(invitations.c.token == token)).rowcount:
+        record(transaction, account, "revoke_invitation")
+
+
+def _invitations(now: float) -> Select[Any]:
+    used_by = (listeners.c.id.label("listener_id"), status(now).label("status"))
+    return select(invitations, *used_by).outerjoin_from(invitations, listeners)
+
+
+def invitation_page(transaction: Transaction, page: int) -> Page[Row[Any]]:
+    """Newest first."""
+    ordered = _invitations(transaction.now).order_by(invitations.c.created_at.desc(), invitations.c.token)
+    return page_of_query(transaction, ordered, page)
+
+
+def all_invitations(transaction: Transaction) -> Sequence[Row[Any]]:
+    return transaction.execute(_invitations(transaction.now).order_by(invitations.c.created_at)).all()

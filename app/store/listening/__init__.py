@@ -1,0 +1,1 @@
+"""What listeners do: joining, answering and withdrawing, and the verdicts that follow."""

@@ -1,0 +1,101 @@
+"""Saving an answer. Every answer takes this path."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from sqlalchemy import bindparam, insert, update
+
+from ....stimuli.errors import InputError
+from ...study.design import Design
+from ...study.run import too_fast
+from ...study.steps import HEARD, Step, read_form
+from ..tables import WHOLE_STEP, answers, listeners, steps
+from ..transaction import AnyRow, Transaction
+from .progress import GATES, Ended, Underway, place_from, place_of, steps_ahead
+from .runs import load_run, step_of
+from .tallies import recount
+from .verdicts import listener_row, review
+
+_SAVE_ANSWERS = insert(answers)
+_SAVE_STEP = update(steps).where(
+    steps.c.listener_id == bindparam("listener"), steps.c.position == bindparam("at")
+)
+_ADVANCE = (
+    update(listeners)
+    .where(listeners.c.id == bindparam("listener"))
+    .values(
+        position=bindparam("next"), seen_at=bindparam("now"), faults=listeners.c.faults + bindparam("fault")
+    )
+)
+
+
+@dataclass(frozen=True)
+class Submission:
+    values: Mapping[str, str] = field(default_factory=dict)
+    plays: Sequence[int] = ()
+    listened_ms: int = 0
+    elapsed_ms: int = 0
+    faults: Sequence[str] = ()
+    skipped: bool = False
+
+
+def submit(
+    transaction: Transaction, listener_id: int, position: int, submission: Submission
+) -> Underway | Ended:
+    """Save the answers to one step. The first submission for a step counts; a repeat changes nothing."""
+    ahead = steps_ahead(transaction, listener_id)
+    if not ahead or ahead[0].screened_out or position < ahead[0].position:
+        return place_from(transaction, listener_id, ahead, 0)
+    listener, step = ahead[0], step_of(ahead[0])
+    if position > listener.position:
+        raise InputError(f"Step {listener.position} must be answered before step {position}.")
+    design = transaction.design(listener.design_version)
+    if submission.skipped and not (submission.faults and (step.kind in HEARD or step.seed is not None)):
+        raise InputError("Only a step whose sound failed can be passed over.")
+    try:
+        replies = [] if submission.skipped else read_form(design, step, submission.values)
+    except ValueError as error:
+        raise InputError(f"Step {position}: {error}.") from error
+
+    if listener.counted == "retained":  # Included by hand before the end: their counted ratings are changing.
+        row = listener_row(transaction, listener_id)
+        recount(transaction, row, load_run(transaction, row), None)
+    if replies:
+        where = {"listener_id": listener_id, "position": position}
+        rows = [
+            {
+                **where,
+                "question": f.question.name,
+                "slot": WHOLE_STEP if f.slot is None else f.slot,
+                **vars(reply),
+            }
+            for f, reply in replies
+        ]
+        transaction.execute(_SAVE_ANSWERS, rows)
+    plays_a, plays_b, *_ = (*submission.plays, None, None)
+    how = {
+        "answered_at": transaction.now,
+        "elapsed_ms": submission.elapsed_ms,
+        "listened_ms": submission.listened_ms,
+        "plays_a": plays_a,
+        "plays_b": plays_b,
+        "faults": ";".join(submission.faults) or None,
+        "skipped": submission.skipped,
+    }
+    transaction.execute(_SAVE_STEP, {"listener": listener_id, "at": position, **how})
+    advance = {"next": position + 1, "now": transaction.now, "fault": int(bool(submission.faults))}
+    transaction.execute(_ADVANCE, {"listener": listener_id, **advance})
+
+    if len(ahead) > 1 and not _may_change_standing(design, step, submission, listener):
+        return place_from(transaction, listener_id, ahead[1:], 1)
+    review(transaction, listener_id)
+    return place_of(transaction, listener_id)
+
+
+def _may_change_standing(design: Design, step: Step, submission: Submission, listener: AnyRow) -> bool:
+    """Most answers cannot, and skip the review, which reads the whole run."""
+    if step.kind in (*GATES, "anchor", "attention"):
+        return True
+    if listener.trials and (listener.counted != "active" or listener.decision):
+        return True
+    return too_fast(design, step, submission.listened_ms, submission.elapsed_ms)

@@ -1,0 +1,122 @@
+"""Where a listener is: the steps that come next, or how their run ended."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import bindparam, select
+
+from ...study.design import Design
+from ...study.recruitment import Outcome, Receipt
+from ...study.steps import Step
+from ...study.wording import Language
+from ..tables import listeners, steps, studies
+from ..transaction import AnyRow, Transaction
+from .runs import STEP_COLUMNS, load_run, step_of
+from .verdicts import listener_row
+
+_AHEAD = (
+    select(
+        *STEP_COLUMNS,
+        steps.c.number,
+        *(listeners.c[name] for name in ("position", "design_version", "language", "trials", "counted")),
+        listeners.c.screened_out,
+        listeners.c.preview,
+        listeners.c.decision,
+        select(studies.c.state).scalar_subquery().label("state"),
+    )
+    .join_from(listeners, steps)
+    .where(
+        listeners.c.id == bindparam("listener"),
+        steps.c.position.between(listeners.c.position, listeners.c.position + 2),
+    )
+    .order_by(steps.c.position)
+)
+_SHOWN = (
+    select(*STEP_COLUMNS, listeners.c.design_version)
+    .join_from(listeners, steps)
+    .where(
+        listeners.c.id == bindparam("listener"),
+        steps.c.position == bindparam("at"),
+        steps.c.position <= listeners.c.position + 1,
+    )
+)
+GATES = ("eligibility", "about", "headphones")
+"""Their answers can end the run, so the page waits for the reply instead of going on."""
+
+
+@dataclass(frozen=True)
+class Underway:
+    """The step to answer now and, where it is already certain, the one after."""
+
+    design: Design
+    version: int
+    language: Language
+    position: int
+    steps: list[tuple[Step, int]]
+    """Each with its number among the trials."""
+    trials: int
+
+
+@dataclass(frozen=True)
+class Ended:
+    design: Design
+    language: Language
+    position: int
+    ending: str
+    """`completed`, `screened_out`, `withdrawn` or `closed`."""
+    reasons: list[str]
+    receipt: Receipt
+
+
+def _ended(transaction: Transaction, listener_id: int) -> Ended:
+    listener = listener_row(transaction, listener_id)
+    outcome: Outcome | None = None
+    if listener.erased:
+        outcome = "no_consent"
+    elif listener.screened_out:
+        outcome = "screened_out"
+    elif listener.finished_at is not None:
+        outcome = "completed"
+    reasons = listener.reasons.split(";")
+    ending = "withdrawn" if listener.erased else outcome or "closed"
+    if (
+        outcome == "completed"
+        and "incomplete" in reasons
+        and load_run(transaction, listener).skipped_share > 0.5
+    ):
+        outcome = "screened_out"  # Reaching the end by passing over most trials earns no completion code.
+    receipt = Receipt()
+    if outcome and not listener.preview:
+        receipt = transaction.latest_design().settings.recruitment.receipt(
+            outcome, reasons, listener.recruiter_id
+        )
+    design = transaction.design(listener.design_version)
+    return Ended(design, listener.language, listener.position, ending, reasons, receipt)
+
+
+def steps_ahead(transaction: Transaction, listener_id: int) -> Sequence[AnyRow]:
+    """The first three unanswered steps, each with the listener's standing."""
+    return transaction.execute(_AHEAD, {"listener": listener_id}).all()
+
+
+def place_from(
+    transaction: Transaction, listener_id: int, ahead: Sequence[AnyRow], moved: int
+) -> Underway | Ended:
+    """`moved` steps have been answered since `ahead` was read, and left out of it."""
+    if not ahead or ahead[0].screened_out or (ahead[0].state == "closed" and not ahead[0].preview):
+        return _ended(transaction, listener_id)
+    listener = ahead[0]
+    shown = [(step_of(row), row.number) for row in ahead[: 1 if listener.kind in GATES else 2]]
+    version = listener.design_version
+    design = transaction.design(version)
+    return Underway(design, version, listener.language, listener.position + moved, shown, listener.trials)
+
+
+def place_of(transaction: Transaction, listener_id: int) -> Underway | Ended:
+    return place_from(transaction, listener_id, steps_ahead(transaction, listener_id), 0)
+
+
+def step_at(transaction: Transaction, listener_id: int, position: int) -> tuple[Design, Step] | None:
+    """A step that the listener has been shown, or is about to be."""
+    row = transaction.execute(_SHOWN, {"listener": listener_id, "at": position}).first()
+    return None if row is None else (transaction.design(row.design_version), step_of(row))

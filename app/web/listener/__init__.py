@@ -1,0 +1,1 @@
+"""The listener's pages, answers and audio."""

@@ -1,0 +1,63 @@
+"""A listener's audio. No URL, header or byte beyond the sound tells one recording from another."""
+
+import asyncio
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+from fastapi import APIRouter, HTTPException, Request, Response
+
+from ....stimuli import headphones
+from ....stimuli.audio import wav_bytes
+from ...store.listening.progress import step_at
+from ...store.store import Store
+from ...study.steps import Step
+from ..site import CurrentSite
+from .routes import Position
+from .visitors import listener_of
+
+router = APIRouter()
+_THREADS = ThreadPoolExecutor(2, "audio")
+"""Few, so that a rush of sounds cannot crowd out the thread that saves answers."""
+_RANGE = re.compile(r"bytes=(\d{0,12})-(\d{0,12})")
+
+
+def wav_response(request: Request, sound: bytes) -> Response:
+    """Safari plays nothing without byte ranges. `FileResponse` has them, but adds an ETag and a date."""
+    headers = {"accept-ranges": "bytes"}
+    asked = _RANGE.fullmatch(request.headers.get("range", ""))
+    if not asked or not any(asked.groups()):
+        return Response(sound, headers=headers, media_type="audio/wav")
+    first, last = asked.groups()
+    start = int(first) if first else max(0, len(sound) - int(last))
+    stop = min(len(sound), int(last) + 1) if first and last else len(sound)
+    if start >= stop:
+        return Response(status_code=416, headers={"content-range": f"bytes */{len(sound)}"})
+    headers["content-range"] = f"bytes {start}-{stop - 1}/{len(sound)}"
+    return Response(sound[start:stop], 206, headers, "audio/wav")
+
+
+def _synthesised(step: Step, seed: int) -> bytes:
+    sound = (
+        headphones.TESTS[step.part](step.expected, seed) if step.expected else headphones.volume_noise(seed)
+    )
+    return wav_bytes(sound, headphones.RATE)
+
+
+def _sound(store: Store, listener_id: int, position: int, slot: int) -> bytes:
+    with store.read() as transaction:
+        found = step_at(transaction, listener_id, position)
+    if found:
+        design, step = found
+        if slot < len(step.recordings):
+            return store.folder.played(design.recordings[step.recordings[slot]].sha256).read_bytes()
+        if slot == 0 and step.seed is not None:
+            return _synthesised(step, step.seed)
+    raise HTTPException(404, "There is no such sound.")
+
+
+@router.get("/audio/{key}/{position}/{slot}", response_class=Response)
+async def audio(
+    site: CurrentSite, request: Request, key: str, position: Position, slot: Position
+) -> Response:
+    fetching = _THREADS.submit(_sound, site.store, listener_of(site, request, key), position, slot)
+    return wav_response(request, await asyncio.wrap_future(fetching))

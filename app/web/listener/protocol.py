@@ -1,0 +1,68 @@
+"""What the listener's page and the server say to each other."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from ...study.wording import Language
+
+MAX_TEXT = 5000
+"""Characters in a typed answer."""
+
+
+def _storable(text: object) -> object:
+    """Half an emoji or a NUL must not cost a listener their answer, and no database takes either."""
+    return text.encode(errors="replace").decode().replace("\0", "") if isinstance(text, str) else text
+
+
+def _capped(limit: int) -> BeforeValidator:
+    """A tab left open for a month, or a clock set back, is no reason to refuse an answer."""
+    return BeforeValidator(lambda n: round(min(limit, max(0, n))) if isinstance(n, int | float) else None)
+
+
+_Typed = Annotated[str, Field(max_length=MAX_TEXT), BeforeValidator(_storable)]
+_Milliseconds = Annotated[int, _capped(2**31 - 1)]
+Fault = Literal["blocked", "error", "stall", "reported"]
+
+
+class Consent(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    agreed: bool
+    language: Language
+    version: int
+    """Of the design whose consent text was shown."""
+    new: bool = False
+    """A different person, at a browser that has been used."""
+
+
+class FilledStep(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    values: dict[_Typed, _Typed] = Field(default_factory=dict, max_length=100)
+    plays: list[Annotated[int, _capped(9999)]] = Field(default_factory=list, max_length=2)
+    listened_ms: _Milliseconds = 0
+    elapsed_ms: _Milliseconds = 0
+    faults: list[Fault] = Field(default_factory=list, max_length=20)
+    skipped: bool = False
+
+
+class StepView(BaseModel):
+    position: int
+    html: str
+    audio: list[str]
+    """Relative URLs, in the order of the step's players."""
+    number: int
+    """Trials up to and including this step, out of `State.trials`; or a headphone question's number."""
+
+
+class State(BaseModel):
+    key: str | None = None
+    """The attempt, once there is one."""
+    position: int = 0
+    """Every step before this one is saved."""
+    trials: int = 0
+    """0 until the screening is passed."""
+    steps: list[StepView] = []
+    page: str | None = None
+    """HTML to show where there is no step: consent, a notice, or the end."""

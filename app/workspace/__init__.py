@@ -1,0 +1,1 @@
+"""The study folder: starting it, its recordings, its checks and its backups."""

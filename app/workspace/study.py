@@ -1,0 +1,118 @@
+"""Reading a study folder."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from ...stimuli.errors import InputError
+from ...stimuli.manifest import sentence_of
+from ..exchange.formats.yaml_files import read_yaml
+from ..study.checks import design_problems, settings_problems
+from ..study.design import Design
+from ..study.folder import StudyFolder
+from ..study.pairing import pair_with_originals
+from ..study.recording import Recording
+from ..study.settings import Audio, Settings
+from .recordings import inspect_recordings
+
+_OWN_FIELDS = ("speaker", "speaker_set", "system", "item", "role", "sha256", "seconds")
+_NOT_CARRIED = (*_OWN_FIELDS, "recording", "file", "path")
+
+
+@dataclass(frozen=True)
+class Study:
+    folder: StudyFolder
+    settings: Settings
+    recordings: pd.DataFrame
+    """The stimulus table, with `path`, `sha256` and `seconds`."""
+
+    @property
+    def title(self) -> str:
+        return self.settings.title[self.settings.languages[0]]
+
+    @cached_property
+    def design(self) -> Design:
+        return Design.of(self.settings, _as_recordings(self.recordings))
+
+    @cached_property
+    def pairs(self) -> pd.DataFrame:
+        """Every test clone with its original, whatever the blocks present."""
+        return pd.DataFrame(
+            [
+                (pair.id, *pair.recordings, pair.speaker, pair.speaker_set, pair.system, pair.item)
+                for pair in pair_with_originals(list(self.design.recordings.values()))
+            ],
+            columns=["stimulus", "original", "clone", "speaker", "speaker_set", "system", "item"],
+        )
+
+
+def _as_recordings(table: pd.DataFrame) -> list[Recording]:
+    rows = table.to_dict("records")
+    texts = {(row["speaker"], row["item"]): row["text"] for row in rows if row["text"]}
+    recordings = []
+    for row in rows:
+        text = row["text"] or texts.get((row["speaker"], row["item"]), "")
+        sentence = sentence_of(text) or row["item"]
+        columns = {str(name): value for name, value in row.items() if name not in _NOT_CARRIED and value}
+        own = {name: row[name] for name in _OWN_FIELDS}
+        recordings.append(Recording(id=row["recording"], sentence=sentence, columns=columns, **own))
+    return recordings
+
+
+def load_settings(folder: StudyFolder) -> Settings:
+    return read_yaml(folder.settings, Settings)
+
+
+def _inspect(folder: StudyFolder, audio: Audio | None) -> tuple[pd.DataFrame, list[str]]:
+    if not folder.stimuli.exists():
+        raise InputError(
+            f"{folder.root} has no stimuli.csv yet. Add recordings with `soundalike init {folder.root} "
+            "--stimuli TABLE`, `soundalike clone` or `soundalike accent speak`."
+        )
+    rate, loudness = (audio.sample_rate, audio.loudness) if audio else (None, None)
+    return inspect_recordings(folder.root, sample_rate=rate, loudness=loudness, cache=folder.cache)
+
+
+def load_study(path: Path) -> Study:
+    """A study whose files are sound, though it may not yet be ready for listeners."""
+    folder = StudyFolder.existing(path)
+    settings = load_settings(folder)
+    recordings, problems = _inspect(folder, settings.audio)
+    if problems:
+        raise InputError(*problems)
+    return Study(folder, settings, recordings)
+
+
+def load_checked(path: Path) -> Study:
+    """A study that listeners can take. Otherwise the error lists every problem that can be seen."""
+    folder = StudyFolder.existing(path)
+    problems: list[str] = []
+    recordings = None
+    try:
+        settings: Settings | None = load_settings(folder)
+    except InputError as error:
+        problems += error.problems
+        settings = _salvage(folder)
+    if settings:
+        problems += settings_problems(settings)
+    try:
+        recordings, found = _inspect(folder, settings.audio if settings else None)
+        problems += found
+    except InputError as error:
+        problems += error.problems
+    if settings and recordings is not None:
+        study = Study(folder, settings, recordings)
+        problems += design_problems(study.design)
+    if problems:
+        raise InputError(*problems)
+    return study
+
+
+def _salvage(folder: StudyFolder) -> Settings | None:
+    """The settings without their unknown keys, so that a misspelling hides no other problem."""
+    try:
+        return read_yaml(folder.settings, Settings, extra="ignore")
+    except InputError:
+        return None

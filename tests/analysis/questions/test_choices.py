@@ -1,0 +1,90 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from soundalike.analysis.questions.chance import rates_against
+from soundalike.app.exchange.dataset import Dataset
+from support.simulated_results import (
+    ACCENTS,
+    accent_study,
+    analysed,
+    heard_by,
+    noise,
+    only,
+    rows_of,
+    section_of,
+)
+
+IDENTIFICATION = only(accent_study()[0], "accent_identification")
+TRIALS = IDENTIFICATION.trials
+SCORED = TRIALS[TRIALS["expected"] != ""]
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    return analysed(tmp_path_factory.mktemp("accents"), IDENTIFICATION, terms=["alpha"])
+
+
+def test_the_confusion_matrix_counts_every_scored_answer(report):
+    matrix = rows_of(report, "accent_identification_confusion").set_index("intended")
+    assert list(matrix) == ACCENTS
+    assert matrix.loc["Hindi", "German"] == len(SCORED.query("expected == 'Hindi' and response == 'German'"))
+    assert matrix.to_numpy().sum() == len(SCORED)
+
+
+def test_mixed_accents_are_tabulated_and_not_scored(report):
+    mixed = rows_of(report, "accent_identification_unscored").set_index("condition")
+    assert mixed.sum(axis=1).to_dict() == {"Spanish+British": 64}
+    accuracy = rows_of(report, "accent_identification_accuracy").iloc[0]
+    assert accuracy["answers"] == len(SCORED)
+    assert accuracy["estimate"] == pytest.approx((SCORED["response"] == SCORED["expected"]).mean())
+
+
+def test_recognition_is_found_above_chance_and_rising_with_alpha(report):
+    findings = " ".join(section_of(report, "accent_identification").findings)
+    assert "reliably above the chance level of 14%" in findings
+    assert "Accuracy rose with alpha" in findings
+
+
+def test_the_test_against_chance_allows_for_listeners_and_stimuli():
+    rng = np.random.default_rng(2)
+    rows = heard_by(pd.DataFrame({"stimulus": list("abcdefghijklmn")}), 16)
+    ours = binomial = 0
+    for _ in range(200):
+        latent = (
+            noise(rng, rows, 1, "listener") + noise(rng, rows, 1, "stimulus") + rng.logistic(size=len(rows))
+        )
+        ours += rates_against(0.5, {"all": rows.assign(success=(latent > 0) * 1.0)}).rows["p"].iloc[0] < 0.05
+        binomial += stats.binomtest(int((latent > 0).sum()), len(rows)).pvalue < 0.05
+    assert 0.015 < ours / 200 < 0.09
+    assert binomial / 200 > 0.25
+
+
+def test_perfect_accuracy_still_has_a_test(tmp_path):
+    perfect = replace(IDENTIFICATION, trials=SCORED.assign(response=SCORED["expected"]))
+    accuracy = rows_of(analysed(tmp_path, perfect), "accent_identification_accuracy").iloc[0]
+    assert accuracy["lower"] == pytest.approx(stats.binomtest(16, 16).proportion_ci().low)
+    assert accuracy["p"] == pytest.approx(2 * stats.binom.pmf(16, 16, 1 / 7))
+
+
+def test_a_preference_is_told_from_the_winners_side_whichever_was_offered_first(tmp_path):
+    rng = np.random.default_rng(1)
+    rows = heard_by(
+        pd.DataFrame({"stimulus": [f"pair{n}" for n in range(24)], "rival": ["birch", "cedar"] * 12}), 20
+    )
+    alder_wins = rng.random(len(rows)) < np.where(rows["rival"] == "birch", 0.8, 0.5)
+    options = ("alder;" + rows["rival"]).where(rng.random(len(rows)) < 0.5, rows["rival"] + ";alder")
+    trials = rows.assign(
+        question="preference", options=options, response=rows["rival"].mask(alder_wins, "alder")
+    )
+    decided, even = section_of(
+        analysed(tmp_path, Dataset(trials.assign(rating=np.nan))), "preference"
+    ).findings
+    share = alder_wins[rows["rival"] == "birch"].mean()
+    assert decided.startswith(
+        f"Listeners chose alder over birch in {share:.0%} of 240 trials, reliably above"
+    )
+    assert "not reliably different from an even split" in even
