@@ -1,5 +1,6 @@
 """The `soundalike` command."""
 
+import io
 import sys
 from importlib import import_module
 
@@ -32,6 +33,10 @@ for module in COMMANDS:
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # Windows would write a file or a pipe in a code page that has no "−" and no Chinese.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         cli(prog_name="soundalike")
     except (InputError, UnavailableError) as error:
