@@ -13,7 +13,7 @@ import pandas as pd
 from filelock import FileLock
 
 from ...stimuli import audio, manifest
-from ...stimuli.errors import InputError
+from ...stimuli.errors import InputError, Problem
 from ...stimuli.files import safe_name, write_atomically
 from ...stimuli.progress import Progress, silent
 from ..exchange.formats import cells
@@ -42,7 +42,7 @@ def read_stimuli(table_path: Path) -> pd.DataFrame:
 
 
 def _validate(table: pd.DataFrame, path: Path, existing: Sequence[str] = ()) -> pd.DataFrame:
-    problems: list[str] = []
+    problems: list[Problem] = []
     try:
         table = manifest.validate(table, str(path), existing)
     except InputError as error:
@@ -137,7 +137,7 @@ def _on_all_cores(work: Callable[[Item], Result], items: Sequence[Item], progres
 
 def inspect_recordings(
     root: Path, *, sample_rate: int | None, loudness: float | None = None, cache: Path | None = None
-) -> tuple[pd.DataFrame, list[str]]:
+) -> tuple[pd.DataFrame, list[Problem]]:
     """A study's rows with `path`, `sha256` and `seconds`, and every problem with their audio.
 
     A rate or a loudness of None is not checked.
@@ -147,7 +147,7 @@ def inspect_recordings(
     findings = [inspector.inspect(Path(path)) for path in table["path"]]
     inspector.remember()
     problems = [
-        f"{root / TABLE}, row {row}: {file} {finding.problem}"
+        Problem(f"{file} {finding.problem}", str(root / TABLE), ("file",), row=row)
         for row, file, finding in zip(table.index, table["file"], findings, strict=True)
         if finding.problem
     ]

@@ -1,18 +1,21 @@
 """Reading a study folder."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
 
-from ...stimuli.errors import InputError
+from ...stimuli.errors import InputError, Problem
 from ...stimuli.manifest import sentence_of
-from ..exchange.formats.yaml_files import read_yaml
+from ..exchange.formats.yaml_files import parse_yaml, read_yaml, read_yaml_text
+from ..exchange.formats.yaml_tree import read_tree
 from ..study.checks import design_problems, settings_problems
 from ..study.design import Design
 from ..study.folder import StudyFolder
 from ..study.pairing import pair_with_originals
+from ..study.problems import SETTINGS_FILE
 from ..study.recording import Recording
 from ..study.settings import Audio, Settings
 from .recordings import inspect_recordings
@@ -65,7 +68,7 @@ def load_settings(folder: StudyFolder) -> Settings:
     return read_yaml(folder.settings, Settings)
 
 
-def _inspect(folder: StudyFolder, audio: Audio | None) -> tuple[pd.DataFrame, list[str]]:
+def _inspect(folder: StudyFolder, audio: Audio | None) -> tuple[pd.DataFrame, list[Problem]]:
     if not folder.stimuli.exists():
         raise InputError(
             f"{folder.root} has no stimuli.csv yet. Add recordings with `soundalike init {folder.root} "
@@ -88,7 +91,7 @@ def load_study(path: Path) -> Study:
 def load_checked(path: Path) -> Study:
     """A study that listeners can take. Otherwise the error lists every problem that can be seen."""
     folder = StudyFolder.existing(path)
-    problems: list[str] = []
+    problems: list[Problem] = []
     recordings = None
     try:
         settings: Settings | None = load_settings(folder)
@@ -96,7 +99,7 @@ def load_checked(path: Path) -> Study:
         problems += error.problems
         settings = _salvage(folder)
     if settings:
-        problems += settings_problems(settings)
+        problems += _with_lines(settings_problems(settings), folder)
     try:
         recordings, found = _inspect(folder, settings.audio if settings else None)
         problems += found
@@ -104,7 +107,7 @@ def load_checked(path: Path) -> Study:
         problems += error.problems
     if settings and recordings is not None:
         study = Study(folder, settings, recordings)
-        problems += design_problems(study.design)
+        problems += _with_lines(design_problems(study.design), folder)
     if problems:
         raise InputError(*problems)
     return study
@@ -113,6 +116,20 @@ def load_checked(path: Path) -> Study:
 def _salvage(folder: StudyFolder) -> Settings | None:
     """The settings without their unknown keys, so that a misspelling hides no other problem."""
     try:
-        return read_yaml(folder.settings, Settings, extra="ignore")
+        return parse_yaml(read_yaml_text(folder.settings), Settings, name=SETTINGS_FILE, extra="ignore")
     except InputError:
         return None
+
+
+def _with_lines(found: Iterable[Problem | str], folder: StudyFolder) -> list[Problem]:
+    """The checks of the settings know the key of a problem, but not where the file has it."""
+    problems = InputError(*found).problems
+    if not problems:
+        return []
+    root, _ = read_tree(read_yaml_text(folder.settings), str(folder.settings))
+    return [
+        replace(problem, file=str(folder.settings), line=root.line_of(problem.key))
+        if problem.file == SETTINGS_FILE
+        else problem
+        for problem in problems
+    ]

@@ -31,7 +31,9 @@ def test_every_problem_is_listed_by_row():
     with pytest.raises(InputError) as caught:
         validate(table(*rows, further="speaker_set role reference"), "stimuli.csv")
     causes = ["also on row 2", "has one set", "no speaker_set", "system is empty", "warm-up", "gone.wav"]
-    for row, (problem, cause) in enumerate(zip(caught.value.problems, causes, strict=True), start=3):
+    for row, (problem, cause) in enumerate(
+        zip(map(str, caught.value.problems), causes, strict=True), start=3
+    ):
         assert problem.startswith(f"stimuli.csv, row {row}: ")
         assert cause in problem
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ....stimuli.errors import InputError
+from ....stimuli.errors import InputError, Problem
 from .spelling import plain
 
 Parser = Callable[[pd.Series, Path], pd.Series]
@@ -70,7 +70,7 @@ def refuse(cells: pd.Series, path: Path, reasons: Mapping[str, str]) -> None:
 def parse(table: pd.DataFrame, path: Path, parsers: Mapping[str, Parser]) -> pd.DataFrame:
     """Apply each parser to its column, where the table has it, and report all problems together."""
     table = table.copy(deep=False)
-    problems: list[str] = []
+    problems: list[Problem] = []
     for name, parser in parsers.items():
         try:
             if name in table:

@@ -1,30 +1,20 @@
 """The one reader of YAML: safe, bounded, and checked against a model with every problem told by line."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
-from ruamel.yaml import YAML, events
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
-from ....stimuli.errors import InputError
-from .files import decode, read_bytes, unescaped
+from ....stimuli.errors import InputError, Key, Problem
+from .files import decode, read_bytes
 from .spelling import suggestion
+from .yaml_tree import Node, read_tree
 
 Model = TypeVar("Model", bound=BaseModel)
 
 MAX_MEGABYTES = 1
-MAX_DEPTH = 20
-MAX_EXPANDED_CHARACTERS = 2_000_000
 
-_NULLS = ("", "~", "null", "Null", "NULL")
-_ODD_SPACES = re.compile(r"(?:^|(?<=[:-]))[ \xa0\u3000]+", re.MULTILINE)
-"""Indents and gaps as they come from a web page or a Chinese keyboard."""
-_TAGS = {None, *(f"tag:yaml.org,2002:{kind}" for kind in ("str", "int", "float", "bool", "seq", "map"))}
 _WORDING = {
     "model_type": "should hold keys and values (key: value), indented below it",
     "dict_type": "should hold keys and values (key: value), indented below it",
@@ -37,142 +27,56 @@ _WORDING = {
 }
 
 
-def read_yaml(path: Path, model: type[Model], *, extra: Literal["ignore"] | None = None) -> Model:
-    """With `extra="ignore"`, unknown keys are passed over."""
-    text = decode(read_bytes(path, megabytes=MAX_MEGABYTES), path)
-    return parse_yaml(text, model, name=str(path), extra=extra)
+def read_yaml(path: Path, model: type[Model]) -> Model:
+    return parse_yaml(read_yaml_text(path), model, name=str(path))
+
+
+def read_yaml_text(path: Path) -> str:
+    return decode(read_bytes(path, megabytes=MAX_MEGABYTES), path)
 
 
 def parse_yaml(text: str, model: type[Model], *, name: str, extra: Literal["ignore"] | None = None) -> Model:
-    """Scalars reach the model as typed, so that `007`, `1.10` and `no` stay text where text is wanted."""
-    document = _Document(name)
-    root = document.read(text)
+    """Scalars reach the model as typed, so that `007`, `1.10` and `no` stay text where text is wanted.
+
+    With `extra="ignore"`, unknown keys are passed over.
+    """
+    root, problems = read_tree(text, name)
     try:
         result = model.model_validate(root.value, extra=extra)
     except ValidationError as error:
         for details in error.errors():
-            document.problems += _describe(details, root, model, name)
-    if document.problems:
-        raise InputError(*dict.fromkeys(document.problems))
+            problems += _problems(details, root, model, name)
+    if problems:
+        raise InputError(*dict.fromkeys(problems))
     return result
 
 
-@dataclass
-class _Node:
-    value: Any
-    line: int
-    size: int = 1
-    """Characters once aliases are expanded."""
-    children: dict[str | int, tuple[int, "_Node"]] = field(default_factory=dict)
-    """The line and the node of each key or list position."""
-
-
-class _Document:
-    """Builds plain values from the parser's events, so that no tag ever constructs an object."""
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self.problems: list[str] = []
-        self.anchors: dict[str, _Node] = {}
-
-    def read(self, text: str) -> _Node:
-        stream = YAML(typ="safe", pure=True).parse(_ODD_SPACES.sub(lambda found: " " * len(found[0]), text))
-        try:
-            roots = [
-                self.node(next(stream), stream, 0)
-                for event in stream
-                if isinstance(event, events.DocumentStartEvent)
-            ]
-        except MarkedYAMLError as error:
-            mark = error.context_mark if "scanning" in (error.context or "") else None
-            raise self.refusal(
-                (mark or error.problem_mark).line + 1,
-                f"not valid YAML ({error.problem}). Indent with spaces, put a space after each key's colon, "
-                "and put quotes around text that holds a colon.",
-            ) from None
-        except (YAMLError, ValueError, OverflowError, AssertionError) as error:
-            raise InputError(f"{self.name} is not valid YAML: {' '.join(str(error).split())}") from None
-        roots = [root for root in roots if root.value is not None]
-        if len(roots) > 1:
-            raise self.refusal(roots[1].line, "a second document starts here. Remove the --- above it.")
-        return roots[0] if roots else _Node({}, 1)
-
-    def node(self, event: Any, stream: Iterator[Any], depth: int) -> _Node:
-        line = event.start_mark.line + 1
-        if isinstance(event, events.AliasEvent):
-            if event.anchor not in self.anchors:
-                raise self.refusal(line, f"*{event.anchor} refers to nothing above. If it is text, quote it.")
-            return self.anchors[event.anchor]
-        if event.tag not in _TAGS:
-            raise self.refusal(line, f"the tag {event.tag} is not allowed. If it is text, quote it.")
-        if depth > MAX_DEPTH:
-            raise self.refusal(line, f"nested more deeply than the limit of {MAX_DEPTH} levels.")
-        if isinstance(event, events.ScalarEvent):
-            empty = not event.style and not event.tag and event.value in _NULLS
-            node = _Node(None if empty else unescaped(event.value), line, len(event.value) + 1)
-        else:
-            node = self.collection(event, stream, depth + 1)
-        if event.anchor:
-            self.anchors[event.anchor] = node
-        return node
-
-    def collection(self, start: Any, stream: Iterator[Any], depth: int) -> _Node:
-        node = _Node(None, start.start_mark.line + 1)
-        keyed = isinstance(start, events.MappingStartEvent)
-        while not isinstance(event := next(stream), events.CollectionEndEvent):
-            line = event.start_mark.line + 1
-            child = self.node(event, stream, depth)
-            if start.flow_style and not keyed and _may_be_several(event):
-                raise self.refusal(
-                    line,
-                    f"{child.value[:80]} has a Chinese comma. Separate a list's items with the ASCII comma "
-                    "(,), or put quotes around one that holds a comma.",
-                )
-            key = child.value if keyed else len(node.children)
-            if not isinstance(key, str | int):
-                raise self.refusal(line, "a key must be text. Put quotes around it.")
-            if keyed:
-                child = self.node(next(stream), stream, depth)
-            if key in node.children:
-                first = node.children[key][0]
-                self.problems.append(f"{self.name}, line {line}, {key}: already on line {first}. Keep one.")
-            node.children[key] = line, child
-            node.size += child.size
-            if node.size > MAX_EXPANDED_CHARACTERS:
-                raise self.refusal(line, f"expands past the limit of {MAX_EXPANDED_CHARACTERS:,} characters.")
-        values = {key: child.value for key, (_, child) in node.children.items()}
-        node.value = values if keyed else list(values.values())
-        return node
-
-    def refusal(self, line: int, problem: str) -> InputError:
-        return InputError(f"{self.name}, line {line}: {problem}")
-
-
-def _may_be_several(event: Any) -> bool:
-    return isinstance(event, events.ScalarEvent) and not event.style and bool({"，", "、"} & set(event.value))
-
-
-def _describe(error: ErrorDetails, root: _Node, model: type[BaseModel], name: str) -> list[str]:
-    """Sentences for one of pydantic's errors, whose location also holds steps that are not in the file."""
-    node, line, keys = root, 0, ""
+def _problems(error: ErrorDetails, root: Node, model: type[BaseModel], name: str) -> list[Problem]:
+    """Pydantic's location also holds steps that are not in the file, such as a question's type."""
+    node = root
+    key: Key = ()
     for step in error["loc"]:
-        if step in node.children:
-            line, node = node.children[step]
-            keys += f"[{step + 1}]" if isinstance(step, int) else f".{step}"
-    where = f"{name}, line {line}, {keys.lstrip('.')}" if line else name
+        if step in node.entries:
+            node, key = node.entries[step].node, (*key, step)
+    if error["type"] == "missing":
+        key = (*key, error["loc"][-1])
+    return [Problem(message, name, key, root.line_of(key)) for message in _messages(error, node, model)]
+
+
+def _messages(error: ErrorDetails, node: Node, model: type[BaseModel]) -> list[str]:
     last = str(error["loc"][-1]) if error["loc"] else ""
     if error["type"] == "missing":
-        return [f"{where}: the key {last} is missing. Add it."]
+        return [f"the key {last} is missing. Add it."]
     if error["type"] == "extra_forbidden":
         known = [key for key in _keys_at(model, error["loc"][:-1]) if key != last]
-        return [f"{where}: unknown key.{suggestion(last, known) or ' Use one of ' + ', '.join(known) + '.'}"]
+        return [f"unknown key.{suggestion(last, known) or ' Use one of ' + ', '.join(known) + '.'}"]
     if error["type"] == "value_error":
-        return [f"{where}: {problem}" for problem in str(error["ctx"]["error"]).splitlines()]
-    wanted = _WORDING.get(error["type"], error["msg"].removeprefix("Input "))
+        return str(error["ctx"]["error"]).splitlines()
     if node.value is None:
-        return [f"{where}: has no value. Give one, or remove the key."]
+        return ["has no value. Give one, or remove the key."]
+    wanted = _WORDING.get(error["type"], error["msg"].removeprefix("Input "))
     given = f", not {node.value[:80]!r}" if isinstance(node.value, str) else ""
-    return [f"{where}: {wanted}{given}."]
+    return [f"{wanted}{given}."]
 
 
 def _keys_at(model: type[BaseModel], location: tuple[int | str, ...]) -> list[str]:

@@ -79,7 +79,7 @@ def test_all_problems_of_a_trial_table_come_together(tmp_path):
     (tmp_path / "trials.csv").write_text(text)
     with pytest.raises(InputError) as caught:
         read_dataset(tmp_path)
-    assert [problem.split(", ", 1)[1].split(" is ")[0] for problem in caught.value.problems] == [
+    assert [str(problem).split(", ", 1)[1].split(" is ")[0] for problem in caught.value.problems] == [
         *("row 4: listener", "row 4: speaker_set", "row 3: source", "row 3: rating")
     ]
 

@@ -73,9 +73,10 @@ def test_two_spellings_of_a_set_are_reported_with_the_tables_other_problems(tmp_
     text = "file,speaker,speaker_set,system,item\na,s1,accented,original,1\nb,s2,Accented,Original,\n"
     with pytest.raises(InputError) as caught:
         stimuli(tmp_path, text)
-    assert ["item is empty" in caught.value.problems[0], "'Accented'" in caught.value.problems[1]] == [
-        True
-    ] * 2
+    assert [
+        "item is empty" in str(caught.value.problems[0]),
+        "'Accented'" in str(caught.value.problems[1]),
+    ] == [True] * 2
     assert len(caught.value.problems) == 2
 
 
@@ -92,7 +93,7 @@ def test_inspection_names_every_fault(study):
     rows = "".join(f"{file},s1,A,{number}\n" for number, file in enumerate(faults))
     (study / "stimuli.csv").write_text("file,speaker,system,item\n" + rows)
     for problem, fault in zip(inspect_recordings(study, **LEVEL)[1], faults.values(), strict=True):
-        assert fault in problem
+        assert fault in problem.message
 
 
 def test_only_changed_audio_is_read_again(study, monkeypatch):

@@ -47,6 +47,6 @@ def test_every_bad_row_is_named():
         shared_sentences(
             ORIGINALS, table(("1", "Other words."), ("x", ""), ("y", "A."), ("Y", "B.")), "p.csv"
         )
-    assert [problem.split(":")[0] for problem in error.value.problems] == [
+    assert [str(problem).split(":")[0] for problem in error.value.problems] == [
         f"p.csv, row {n}" for n in (2, 3, 5)
     ]

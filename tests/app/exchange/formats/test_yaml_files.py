@@ -21,7 +21,7 @@ class Settings(BaseModel, extra="forbid"):
 def problems(text):
     with pytest.raises(InputError) as caught:
         parse_yaml(text, Settings, name="study.yaml")
-    return caught.value.problems
+    return tuple(map(str, caught.value.problems))
 
 
 def test_text_stays_as_it_was_typed():
@@ -34,8 +34,15 @@ def test_every_problem_is_listed_by_line_and_key():
         "study.yaml, line 6, labels: has no value. Give one, or remove the key.",
         "study.yaml, line 1, shuffle: should be true or false, not 'maybe'.",
         "study.yaml, line 4, blocks[1].repeat: unknown key. Did you mean repeats?",
-        "study.yaml, line 5, blocks[2]: the key name is missing. Add it.",
+        "study.yaml, line 5, blocks[2].name: the key name is missing. Add it.",
     )
+
+
+def test_a_problem_carries_the_key_of_its_field():
+    with pytest.raises(InputError) as caught:
+        parse_yaml("blocks:\n  - name: a\n  - name: b\n    repeats: x", Settings, name="study.yaml")
+    [problem] = caught.value.problems
+    assert (problem.file, problem.key, problem.line) == ("study.yaml", ("blocks", 1, "repeats"), 4)
 
 
 @pytest.mark.parametrize(
