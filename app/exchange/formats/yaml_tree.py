@@ -55,18 +55,19 @@ class Node:
 
 def read_tree(text: str, name: str) -> tuple[Node, list[Problem]]:
     """The document and its repeated keys. Whatever else is wrong with it stops the reading."""
-    builder = _Builder(name)
-    return builder.read(text), builder.repeats
+    builder = _Builder(_ODD_SPACES.sub(lambda found: " " * len(found[0]), text), name)
+    return builder.read(), builder.repeats
 
 
 class _Builder:
-    def __init__(self, name: str) -> None:
+    def __init__(self, text: str, name: str) -> None:
+        self.text = text
         self.name = name
         self.repeats: list[Problem] = []
         self.anchors: dict[str, Node] = {}
 
-    def read(self, text: str) -> Node:
-        stream = YAML(typ="safe", pure=True).parse(_ODD_SPACES.sub(lambda found: " " * len(found[0]), text))
+    def read(self) -> Node:
+        stream = YAML(typ="safe", pure=True).parse(self.text)
         try:
             roots = [
                 self.node(next(stream), stream, ())
@@ -87,7 +88,7 @@ class _Builder:
         roots = [root for root in roots if root.value is not None]
         if len(roots) > 1:
             raise self.refusal(roots[1].line, "a second document starts here. Remove the --- above it.")
-        return roots[0] if roots else Node({}, 1, len(text), len(text))
+        return roots[0] if roots else Node({}, 1)
 
     def node(self, event: Any, stream: Iterator[Any], key: Key) -> Node:
         line, start, end = event.start_mark.line + 1, event.start_mark.index, event.end_mark.index
@@ -101,6 +102,7 @@ class _Builder:
         if len(key) > MAX_DEPTH:
             raise self.refusal(line, f"nested more deeply than the limit of {MAX_DEPTH} levels.")
         if isinstance(event, events.ScalarEvent):
+            end = start + len(self.text[start:end].rstrip())  # Text under a | ends after its empty lines.
             empty = not event.style and not event.tag and event.value in _NULLS
             node = Node(
                 None if empty else unescaped(event.value), line, start, end, size=len(event.value) + 1
@@ -123,7 +125,10 @@ class _Builder:
                 step = child.value
                 if not isinstance(step, str):
                     raise self.refusal(line, "a key must be text. Put quotes around it.")
+                after_key = child.end
                 child = self.node(next(stream), stream, (*key, step))
+                if child.start == child.end:  # The parser places an absent value at whatever comes next.
+                    child.start = child.end = self.text.find(":", after_key) + 1
             elif opening.flow_style and _may_be_several(event):
                 raise self.refusal(
                     line,
