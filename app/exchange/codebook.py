@@ -39,6 +39,7 @@ COLUMNS = {
         "score": "The number that the answer was scored as, such as a transcription's error rate.",
         "position": "The trial's place in this listener's order, counting from 1.",
         "side": "The place on the page of the recording that the question was on.",
+        "recordings_shown": "The trial's recordings in the order shown, joined by semicolons.",
         "heard_first": "Whether the original or the clone was heard first.",
         "sentence_exposure": "1 the first time this listener heard the item, 2 the second, and so on.",
         "design_version": "The version of the study's recordings and wording that this listener met.",

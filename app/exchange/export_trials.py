@@ -1,25 +1,29 @@
 """The export's trial table: one row for each answer, with what it was about."""
 
+import csv
+import io
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ..store.listening.runs import plays_of, slots_of
 from ..store.records import Records
 from ..store.tables import WHOLE_STEP, listener_code
 from ..study.design import Design
 from ..study.steps import TRIALS
 from ..study.versions import Catalogue
 
-_SHOWN = ["design_version", "part", "stimulus", "recording_a", "recording_b"]
+_SHOWN = ["design_version", "part", "stimulus", "slots"]
 _SUBJECT = (
     *("stimulus", "speaker", "speaker_set", "system", "source", "recording", "original", "clone", "item"),
-    *("side", "heard_first", "systems"),
+    *("side", "heard_first", "systems", "recordings_shown"),
 )
 _COLUMNS = [
     *("listener", "trial", "kind", "block", "question", *_SUBJECT[:9], "rating", "response"),
     *("options", "expected", "correct", "score", "position", "side", "heard_first", "sentence_exposure"),
-    *("plays", "listened_ms", "elapsed_ms", "answered_at", "faults", "design_version"),
+    *("plays", "listened_ms", "elapsed_ms", "answered_at", "faults", "design_version", "recordings_shown"),
 ]
 Columns = dict[str, Any]
 
@@ -29,19 +33,27 @@ def iso_times(seconds: pd.Series) -> pd.Series:
     return pd.Series(np.datetime_as_string(moments, timezone="UTC"), seconds.index).where(seconds.notna(), "")
 
 
-def _subject(design: Design, block: str, stimulus_id: str, a: str, b: str, slot: int) -> dict[str, Any]:
-    """What an answer is about, given the recordings that its trial played first and second."""
-    played = [design.recordings[id] for id in (a, b) if id]
+def joined(values: Iterable[str]) -> str:
+    """Joined by semicolons, with quotes as in CSV around a value that holds one."""
+    line = io.StringIO()
+    csv.writer(line, delimiter=";").writerow(values)
+    return line.getvalue().removesuffix("\r\n")
+
+
+def _subject(design: Design, block: str, stimulus_id: str, slots: str, slot: int) -> dict[str, Any]:
+    """What an answer about this slot of a trial is about."""
+    played = design.presented(slots_of(slots))
     if not played:
         return {}
     rated = played[max(slot, 0)] if slot != WHOLE_STEP or len(played) == 1 else None
     row: dict[str, Any] = {"stimulus": stimulus_id, "systems": ";".join(sorted(r.system for r in played))}
+    row["recordings_shown"] = joined(recording.id for recording in played)
     if stimulus := design.by_id[block].get(stimulus_id):
         row |= {name: getattr(stimulus, name) for name in ("speaker", "speaker_set", "system", "item")}
         described = [design.recordings[id] for id in stimulus.recordings]
         if design.blocks[block].present == "pairs":
             row |= dict(zip(("original", "clone"), stimulus.recordings, strict=True))
-            row["heard_first"] = "original" if a == row["original"] else "clone"
+            row["heard_first"] = "original" if played[0].id == row["original"] else "clone"
             described = described[1:]
         elif rated:
             row["system"], described = rated.system, [rated]
@@ -55,48 +67,62 @@ def _subject(design: Design, block: str, stimulus_id: str, a: str, b: str, slot:
         }
     if rated:
         source = "original" if rated.id == row.get("original") else rated.source
-        row |= {"source": source, "recording": rated.id, "side": "AB"[slot] if len(played) == 2 else ""}
+        row |= {"source": source, "recording": rated.id, "side": rated.slot.label}
     return row
-
-
-def _exposures(trials: pd.DataFrame, designs: dict[int, Design]) -> np.ndarray:
-    """For each trial's first and second recording: how often its sentence has now been heard."""
-    codes, recordings = pd.factorize(trials[["recording_a", "recording_b"]].to_numpy().ravel())
-    sentences = np.full((max(designs, default=0) + 1, len(recordings)), -1)
-    for version, design in designs.items():
-        said = {id: recording.sentence for id, recording in design.recordings.items()}
-        sentences[version] = pd.factorize(pd.Index(recordings).map(said))[0]
-    heard = pd.Series(sentences[np.repeat(trials["design_version"].to_numpy(int), 2), codes])
-    listeners = np.repeat(trials["listener_id"].to_numpy(), 2)
-    counts = heard.groupby([listeners, heard]).cumcount() + 1
-    return counts.where(heard >= 0).to_numpy().reshape(-1, 2)
 
 
 def _trials(records: Records) -> pd.DataFrame:
     people = records.listeners.rename(columns={"id": "listener_id"})[["listener_id", "design_version"]]
     trials = records.steps[records.steps["kind"].isin(TRIALS)].merge(people)
-    trials = trials.fillna(dict.fromkeys(("stimulus", "recording_a", "recording_b", "faults"), ""))
+    trials = trials.fillna(dict.fromkeys(("stimulus", "faults"), ""))
     trials["listener"] = trials["listener_id"].map({id: listener_code(id) for id in people["listener_id"]})
     trials["order"] = trials.groupby("listener_id").cumcount() + 1
     trials["trial"] = trials["listener"].astype(str) + "-" + trials["order"].astype(str)
     trials["answered_at"] = iso_times(trials["answered_at"])
     trials["shown"] = trials.groupby(_SHOWN, sort=False).ngroup()
-    trials[["exposure_a", "exposure_b"]] = _exposures(trials, records.designs)
-    return trials
+    return trials.reset_index(drop=True).reset_index(names="row")
 
 
-def _subjects(trials: pd.DataFrame, designs: dict[int, Design]) -> pd.DataFrame:
-    """Three rows for each thing shown: the whole trial, its first recording and its second.
-
-    Far fewer things are shown than answers given, so each is described only once.
-    """
-    subjects = pd.DataFrame(
-        _subject(designs[version], block, stimulus, a, b, slot)
-        for version, block, stimulus, a, b in trials.drop_duplicates("shown")[_SHOWN].to_numpy()
-        for slot in (WHOLE_STEP, 0, 1 if b else 0)
+def _subjects(asked: pd.DataFrame, trials: pd.DataFrame, designs: dict[int, Design]) -> pd.DataFrame:
+    """What each answer is about. Far fewer things are shown than answers given, so each is described once."""
+    distinct = asked.drop_duplicates().merge(trials.drop_duplicates("shown")[["shown", *_SHOWN]])
+    described = pd.DataFrame(
+        _subject(designs[version], block, stimulus, slots, slot)
+        for version, block, stimulus, slots, slot in distinct[[*_SHOWN, "slot"]].to_numpy()
     )
-    columns = list(dict.fromkeys([*_SUBJECT, *subjects]))
-    return subjects.reindex(columns=columns, fill_value="").fillna("").astype(str)
+    columns = list(dict.fromkeys([*_SUBJECT, *described]))
+    described = described.reindex(columns=columns, fill_value="").fillna("").astype(str)
+    described.index = pd.MultiIndex.from_frame(distinct[["shown", "slot"]])
+    return described.reindex(pd.MultiIndex.from_frame(asked)).reset_index(drop=True)
+
+
+def _plays(asked: pd.DataFrame) -> np.ndarray:
+    """For each stored list of `plays` and `slot`: the plays of that recording, or of all."""
+    counts = []
+    for stored, slot in asked.drop_duplicates().to_numpy():
+        by_slot = dict(enumerate(plays_of(stored)))
+        counts.append(sum(by_slot.values()) if slot == WHOLE_STEP else by_slot.get(slot, 0))
+    return np.array(counts, float)[asked.groupby(["plays", "slot"], sort=False).ngroup().to_numpy(int)]
+
+
+def _exposures(asked: pd.DataFrame, trials: pd.DataFrame, designs: dict[int, Design]) -> np.ndarray:
+    """For each trial `row` and `slot`: how often the listener has now heard that sentence.
+
+    A question on the whole trial takes the trial's first recording.
+    """
+    distinct = trials.drop_duplicates("shown")[["shown", "design_version", "slots"]]
+    sentences = pd.DataFrame(
+        [
+            (shown, number, designs[version].recordings[slot.recording].sentence)
+            for shown, version, slots in distinct.to_numpy()
+            for number, slot in enumerate(slots_of(slots))
+        ],
+        columns=["shown", "slot", "sentence"],
+    ).astype({"shown": int, "slot": int, "sentence": "category"})
+    heard = trials[["row", "listener_id", "shown"]].merge(sentences).sort_values(["row", "slot"])
+    heard["exposure"] = heard.groupby(["listener_id", "sentence"]).cumcount() + 1
+    wanted = asked.replace({"slot": {WHOLE_STEP: 0}})
+    return wanted.merge(heard[["row", "slot", "exposure"]], how="left")["exposure"].to_numpy(float)
 
 
 def _by_question(table: pd.DataFrame, right: pd.Series, records: Records, catalogue: Catalogue) -> Columns:
@@ -122,22 +148,19 @@ def _by_question(table: pd.DataFrame, right: pd.Series, records: Records, catalo
 
 def trial_table(records: Records, catalogue: Catalogue) -> pd.DataFrame:
     trials = _trials(records)
-    places = trials[["listener_id", "position"]].reset_index(names="row")
+    places = trials[["listener_id", "position", "row", "shown", "plays"]]
     answers = records.answers.merge(places).sort_values("row", kind="stable", ignore_index=True)
-    row, slot = answers["row"].to_numpy(int), answers["slot"].to_numpy(int)
+    answers = answers.astype({"slot": int})
 
     def of_trial(*names: str) -> pd.DataFrame:
-        return trials[list(names)].take(row).reset_index(drop=True)
+        return trials[list(names)].take(answers["row"].to_numpy(int)).reset_index(drop=True)
 
-    subjects = _subjects(trials, records.designs)
-    about = subjects.take(3 * trials["shown"].to_numpy(int)[row] + slot + 1).reset_index(drop=True)
-    plays = of_trial("plays_a", "plays_b").to_numpy(float, na_value=0)
-    exposure = of_trial("exposure_a", "exposure_b").to_numpy(float)
-    table = about.assign(
+    subjects = _subjects(answers[["shown", "slot"]], trials, records.designs)
+    table = subjects.assign(
         **of_trial("listener", "trial", "kind", "listened_ms", "elapsed_ms", "answered_at", "faults"),
         **of_trial("design_version", "part", "order").rename(columns={"part": "block", "order": "position"}),
-        plays=np.choose(slot + 1, [plays.sum(axis=1), *plays.T]),
-        sentence_exposure=np.where(slot == 1, exposure[:, 1], exposure[:, 0]),
+        plays=_plays(answers[["plays", "slot"]]),
+        sentence_exposure=_exposures(answers[["row", "slot"]], trials, records.designs),
         question=answers["question"],
         rating=answers["rating"],
         response=answers["response"],

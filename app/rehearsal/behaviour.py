@@ -116,4 +116,4 @@ class Behaviour:
             if rating := step.expected or self._ratings.get((question.name, rated or "")):
                 return str(rating)
         random = Random(f"{self._person} {question.name}") if step.kind == "about" else self._random
-        return question.simulate(random, [self._design.recordings[id] for id in field.about(step.recordings)])
+        return question.simulate(random, field.about(self._design.presented(step.slots)))

@@ -1,7 +1,9 @@
 """The study's tables. Times are seconds since 1970, UTC."""
 
-from sqlalchemy import JSON, Double, Index
+from sqlalchemy import JSON, Double, Index, String
 from sqlmodel import Field, SQLModel
+
+from ..study.wording import Language
 
 WHOLE_STEP = -1
 """The slot of an answer that is not about one recording."""
@@ -34,20 +36,13 @@ class InvitationRow(SQLModel, table=True):
     created_at: float = Field(sa_type=Double)
 
 
-class ListenerRow(SQLModel, table=True):
+class Listener(SQLModel):
     """One attempt at the study."""
 
-    __tablename__ = "listener"
-    __table_args__ = (
-        Index("ix_listener_counted", "counted", "seen_at"),
-        Index("ix_listener_address", "address", "joined_at"),
-        Index("ix_listener_signature", "signature", "joined_at"),
-    )
-
-    id: int | None = Field(default=None, primary_key=True)
+    id: int = Field(default=None, primary_key=True)
     design_version: int = Field(foreign_key="design.version")
     preview: bool = False
-    language: str
+    language: Language = Field(sa_type=String)
     joined_at: float = Field(sa_type=Double)
     """Also the time of consent, to the text that this design version has in this language."""
     seen_at: float = Field(sa_type=Double)
@@ -86,6 +81,15 @@ class ListenerRow(SQLModel, table=True):
     headphone_test_passed: bool | None = None
 
 
+class ListenerRow(Listener, table=True):
+    __tablename__ = "listener"
+    __table_args__ = (
+        Index("ix_listener_counted", "counted", "seen_at"),
+        Index("ix_listener_address", "address", "joined_at"),
+        Index("ix_listener_signature", "signature", "joined_at"),
+    )
+
+
 class StepRow(SQLModel, table=True):
     """A planned page of a listener's run, and how it went."""
 
@@ -97,8 +101,8 @@ class StepRow(SQLModel, table=True):
     kind: str
     part: str
     stimulus: str | None = None
-    recording_a: str | None = None
-    recording_b: str | None = None
+    slots: str = "[]"
+    """JSON: the recording, role and label of each sound, in the order shown."""
     expected: int | None = None
     attempt: int
     seed: int | None = None
@@ -108,8 +112,8 @@ class StepRow(SQLModel, table=True):
     answered_at: float | None = Field(default=None, sa_type=Double)
     elapsed_ms: int | None = None
     listened_ms: int | None = None
-    plays_a: int | None = None
-    plays_b: int | None = None
+    plays: str = "[]"
+    """JSON: how often each sound was started. Empty if none was."""
     faults: str | None = None
     skipped: bool = False
 
@@ -124,6 +128,9 @@ class AnswerRow(SQLModel, table=True):
     slot: int = Field(primary_key=True)
     rating: int | None = None
     response: str | None = None
+    number: float | None = Field(default=None, sa_type=Double)
+    responses: str | None = None
+    """JSON: a list of strings."""
 
 
 class TallyRow(SQLModel, table=True):
@@ -148,8 +155,9 @@ class RatingCountRow(SQLModel, table=True):
     stimulus: str = Field(primary_key=True)
     question: str = Field(primary_key=True)
     recording: str = Field(primary_key=True)
-    """Empty for a question on the pair."""
+    """Empty for a question on the whole trial."""
     rating: int = Field(primary_key=True)
+    """Or whatever other whole number the question counts its answers by."""
     answers: int
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from sqlalchemy import Connection, CursorResult, Executable, Row, func, select
 
@@ -10,6 +10,7 @@ from ..study.design import Design
 from .tables import designs
 
 AnyRow = Row[*tuple[Any, ...]]
+Record = TypeVar("Record")
 Parameters = Mapping[str, Any] | Sequence[Mapping[str, Any]]
 _LATEST_VERSION = select(func.max(designs.c.version))
 
@@ -25,6 +26,21 @@ class Transaction:
         self, statement: Executable, parameters: Parameters | None = None
     ) -> CursorResult[*tuple[Any, ...]]:
         return self.connection.execute(statement, parameters)
+
+    def rows(
+        self, shape: type[Record], statement: Executable, parameters: Parameters | None = None
+    ) -> Sequence[Record]:
+        """The result of a query whose columns are the fields of `shape`.
+
+        The rows have its attributes, but are not built as instances: that would cost more than the query.
+        """
+        return cast(Sequence[Record], self.execute(statement, parameters).all())
+
+    def first(
+        self, shape: type[Record], statement: Executable, parameters: Parameters | None = None
+    ) -> Record | None:
+        """Like `rows`, for a query that finds one row or none."""
+        return cast(Record | None, self.execute(statement, parameters).first())
 
     def design(self, version: int) -> Design:
         if version not in self._designs:

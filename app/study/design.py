@@ -7,6 +7,7 @@ from .model import Model
 from .pairing import stimuli_for
 from .recording import Recording, Stimulus
 from .settings import Block, Settings
+from .slots import Presented, Slot
 
 
 class Design(Model):
@@ -39,6 +40,9 @@ class Design(Model):
         """Anchors are made of real recordings, where the study has any."""
         tested = [recording for recording in self.recordings.values() if recording.role == "test"]
         return [recording for recording in tested if recording.source == "original"] or tested
+
+    def presented(self, slots: Sequence[Slot]) -> list[Presented]:
+        return [Presented.of(self.recordings[slot.recording], slot) for slot in slots]
 
     def seconds(self, recordings: Sequence[str]) -> float:
         return sum(self.recordings[recording].seconds for recording in recordings)

@@ -9,6 +9,7 @@ from .ordering import spread_out
 from .recording import Stimulus
 from .screening import HEADPHONE_QUESTIONS, Screening
 from .settings import Block
+from .slots import Slot
 from .steps import DIFFERENT_ANCHOR, SAME_ANCHOR, Kind, Step, attention_labels
 
 _EXAMPLE_INTERVAL = 2
@@ -63,7 +64,10 @@ def _block(
     heard.update(stimulus.sentence for stimulus in practice)
 
     def trial(kind: Kind, stimulus: Stimulus, reverse: bool) -> Step:
-        return Step(kind, block.name, stimulus.id, stimulus.recordings[:: -1 if reverse else 1])
+        order = stimulus.recordings[::-1] if reverse else stimulus.recordings
+        labels = ("A", "B") if len(order) > 1 else ("",)
+        slots = tuple(Slot(id, "test", label) for id, label in zip(order, labels, strict=True))
+        return Step(kind, block.name, stimulus.id, slots)
 
     reverse = to_reverse(chosen, tallies, random)
     anchors = _anchors(design, block, random)

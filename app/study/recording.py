@@ -44,3 +44,7 @@ class Stimulus:
     @property
     def cell(self) -> tuple[str, str]:
         return self.speaker_set, self.system
+
+    def is_in_order(self, shown: tuple[str, ...]) -> bool:
+        """Whether a page begins with these recordings as they stand here, and not reversed or shuffled."""
+        return shown[: len(self.recordings)] == self.recordings

@@ -9,14 +9,14 @@ from .design import Design
 from .exclusions import Facts
 from .questions.base import Reply
 from .screening import HEADPHONE_QUESTIONS, PASS_MARKS, Criterion
-from .steps import DIFFERENT_ANCHOR, HEARD, SAME_ANCHOR, Step
+from .steps import DIFFERENT_ANCHOR, HEARD, SAME_ANCHOR, Kind, Step, least_seconds
 
 _CLOCK_TOLERANCE = 0.9
 
 
 def too_fast(design: Design, step: Step, listened_ms: int, elapsed_ms: int) -> bool:
     """Judged by the browser's own clock, since an answer can wait in its queue through an outage."""
-    needed_ms = 1000 * _CLOCK_TOLERANCE * design.seconds(step.recordings)
+    needed_ms = 1000 * _CLOCK_TOLERANCE * least_seconds(design, step)
     return step.kind in HEARD and min(listened_ms, elapsed_ms) < needed_ms
 
 
@@ -25,19 +25,32 @@ class Taken:
     """A planned step, and what came of it."""
 
     step: Step
-    done: bool = False
+    number: int = 0
+    """The trials that count towards progress, up to and including this step."""
+    answered_at: float | None = None
+    """By the server's clock."""
     skipped: bool = False
     listened_ms: int = 0
     elapsed_ms: int = 0
-    replies: dict[str, list[Reply]] = field(default_factory=dict)
-    """By question. A question about each recording has a reply for each."""
+    plays: Sequence[int] = ()
+    faults: Sequence[str] = ()
+    replies: dict[str, dict[int | None, Reply]] = field(default_factory=dict)
+    """By question, then by the slot that it was about; None for the whole step."""
+
+    @property
+    def kind(self) -> Kind:
+        return self.step.kind
+
+    @property
+    def done(self) -> bool:
+        return self.answered_at is not None
 
     @property
     def answered(self) -> bool:
         return self.done and not self.skipped
 
     def first(self, question: str) -> Reply:
-        return self.replies.get(question, [Reply()])[0]
+        return next(iter(self.replies.get(question, {}).values()), Reply())
 
 
 @dataclass(frozen=True)
@@ -46,11 +59,11 @@ class Run:
     taken: Sequence[Taken]
 
     def _done(self, kind: str) -> list[Taken]:
-        return [taken for taken in self.taken if taken.done and taken.step.kind == kind]
+        return [taken for taken in self.taken if taken.done and taken.kind == kind]
 
     @property
     def allocated(self) -> bool:
-        return any(taken.step.kind == "instructions" for taken in self.taken)
+        return any(taken.kind == "instructions" for taken in self.taken)
 
     @property
     def finished(self) -> bool:
@@ -68,9 +81,10 @@ class Run:
     @property
     def demographics(self) -> dict[str, str]:
         return {
-            question: str(reply.rating or reply.response)
+            question: str(reply.rating or reply.response or ";".join(reply.responses) or reply.number)
             for taken in self._done("about")
-            for question, (reply,) in taken.replies.items()
+            for question, replies in taken.replies.items()
+            for reply in replies.values()
         }
 
     def headphone_scores(self, test: str) -> list[int]:
@@ -98,7 +112,7 @@ class Run:
         """Known only once every anchor is answered, so that one slip sends nobody away."""
         ratings: defaultdict[str | None, list[int]] = defaultdict(list)
         for taken in self.taken:
-            if taken.step.kind == "anchor":
+            if taken.kind == "anchor":
                 if not taken.done:
                     return None
                 for question in self.design.blocks[taken.step.part].questions:
@@ -114,7 +128,7 @@ class Run:
         passes = [self.passed(test) for test in screening.headphone_tests]
         heard = [taken for taken in self.taken if taken.answered]
         ratings = [
-            [reply.rating for each in taken.replies.values() for reply in each if reply.rating]
+            [reply.rating for each in taken.replies.values() for reply in each.values() if reply.rating]
             for taken in self._done("test")
         ]
         return replace(
@@ -126,7 +140,7 @@ class Run:
                 "headphones", [screening.headphones] if screening.headphones else []
             ),
             headphone_test_passed=False if False in passes else (True if passes and all(passes) else None),
-            attention_checks=sum(taken.step.kind == "attention" for taken in self.taken),
+            attention_checks=sum(taken.kind == "attention" for taken in self.taken),
             attention_failures=sum(
                 t.first("attention").rating != t.step.expected for t in self._done("attention")
             ),

@@ -9,15 +9,18 @@ from .questions.base import Question, Reply
 from .questions.choice import Choice, Option
 from .questions.scale import Scale
 from .screening import SPOKEN_LANGUAGES
+from .slots import Presented, Slot
 from .wording import Text, stock
 
 Kind = Literal[
     "eligibility", "about", "headphones", "volume", "headphone_intro", "headphone_test",
-    "questionnaire", "instructions", "practice", "test", "anchor", "attention", "break",
+    "questionnaire", "instructions", "practice", "test", "anchor", "gold", "attention", "break",
 ]  # fmt: skip
-HEARD = ("practice", "test", "anchor")
+HEARD = ("practice", "test", "anchor", "gold")
 """The kinds that present recordings and ask their block's questions."""
 TRIALS = (*HEARD, "attention")
+COUNTED = ("test", "anchor", "gold", "attention")
+"""The kinds that count towards progress."""
 SAME_ANCHOR = "same recording"
 DIFFERENT_ANCHOR = "different speakers"
 
@@ -38,13 +41,17 @@ class Step(NamedTuple):
     part: str = ""
     """Which block, headphone test or questionnaire (by its index) the step belongs to."""
     stimulus: str | None = None
-    recordings: Sequence[str] = ()
+    slots: tuple[Slot, ...] = ()
     """In the order shown and first heard."""
     expected: int | None = None
-    """The right option of a headphone question or an attention check. It never leaves the server."""
+    """The right option of a headphone question, gold item or attention check. It never leaves the server."""
     attempt: int = 1
     seed: int | None = None
     """Of the step's synthesised sound, if it has one."""
+
+    @property
+    def recordings(self) -> tuple[str, ...]:
+        return tuple(slot.recording for slot in self.slots)
 
 
 @dataclass(frozen=True)
@@ -58,8 +65,13 @@ class Field:
     def name(self) -> str:
         return self.question.name if self.slot is None else f"{self.question.name}.{self.slot}"
 
-    def about(self, recordings: Sequence[str]) -> Sequence[str]:
-        return recordings if self.slot is None else [recordings[self.slot]]
+    def about(self, shown: Sequence[Presented]) -> Sequence[Presented]:
+        return shown if self.slot is None else [shown[self.slot]]
+
+
+def least_seconds(design: Design, step: Step) -> float:
+    """The listening without which the page does not let a listener go on."""
+    return design.seconds(step.recordings)
 
 
 def attention_labels(design: Design, block: str) -> tuple[Text, ...]:
@@ -97,7 +109,7 @@ def _questions(design: Design, step: Step) -> Sequence[Question]:
 def fields(design: Design, step: Step) -> list[Field]:
     """The step's inputs: those about each recording in turn, then those about the whole."""
     questions = _questions(design, step)
-    slots = range(len(step.recordings)) if step.kind in HEARD else ()
+    slots = range(len(step.slots)) if step.kind in HEARD else ()
     each = [
         Field(question, slot) for slot in slots for question in questions if question.about == "recording"
     ]
@@ -109,12 +121,12 @@ def read_form(design: Design, step: Step, values: Mapping[str, str]) -> list[tup
     asked = fields(design, step)
     if unknown := values.keys() - {field.name for field in asked}:
         raise ValueError(f"{min(unknown)} is not a question of this step")
+    shown = design.presented(step.slots)
     replies = []
     for field in asked:
         value = values.get(field.name, "")
         if value.strip():
-            recordings = [design.recordings[recording] for recording in field.about(step.recordings)]
-            replies.append((field, field.question.parse(value, recordings)))
+            replies.append((field, field.question.parse(value, field.about(shown))))
         elif field.question.required:
             raise ValueError(f"{field.name} is not answered")
     return replies

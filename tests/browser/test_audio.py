@@ -54,7 +54,7 @@ def test_b_follows_a_and_each_rating_unlocks_once_its_recordings_are_heard(page,
     expect(page.get_by_text("Please answer this question.")).to_have_count(3)
     expect(page.get_by_role("radio").first).to_be_focused()
     step = saved_trial(page, server)
-    assert (step.plays_a, step.plays_b, step.faults) == (1, 1, None)
+    assert (step.plays, step.faults) == ("[1, 1]", None)
 
 
 def test_one_media_element_plays_one_clip_at_a_time_from_its_start_inside_the_tap(page, server):
@@ -81,7 +81,7 @@ def test_one_media_element_plays_one_clip_at_a_time_from_its_start_inside_the_ta
     with page.expect_console_message(lambda line: line.text == "paused again"):
         page.eval_on_selector("audio", RESUME)
     step = saved_trial(page, server)
-    assert (step.plays_a, step.plays_b, step.faults) == (3, 2, "stall")
+    assert (step.plays, step.faults) == ("[3, 2]", "stall")
 
 
 def test_a_blocked_play_offers_a_retry_and_is_recorded(page, server):
@@ -95,7 +95,7 @@ def test_a_blocked_play_offers_a_retry_and_is_recorded(page, server):
     page.get_by_role("button", name="Play recording A").click()
     expect(page.get_by_text("Press the button to try again.")).to_be_visible()
     step = saved_trial(page, server)
-    assert (step.plays_a, step.faults, step.skipped) == (1, "blocked", False)
+    assert (step.plays, step.faults, step.skipped) == ("[1]", "blocked", False)
 
 
 def test_the_play_button_waits_for_no_download_and_a_stall_is_recorded(page, server):
@@ -149,7 +149,7 @@ def test_a_limit_on_plays_holds_across_a_reload_but_a_cut_off_play_is_made_good_
     page.get_by_role("button", name="Report and skip").click()
     expect(page.locator("h1")).to_have_text("You have finished")
     first, second = steps_of(page, once_server)[2:]
-    assert (first.plays_a, first.skipped, second.plays_a, second.skipped) == (2, False, 2, True)
+    assert (first.plays, first.skipped, second.plays, second.skipped) == ("[2]", False, "[2]", True)
     assert min(first.listened_ms, first.elapsed_ms) >= 300
     assert "timing" not in listener_of(page, once_server).reasons
 

@@ -137,7 +137,7 @@ def test_a_reload_or_back_keeps_the_trial_what_was_heard_and_the_time_it_took(ne
     wait_until_saved(page)
     assert answers_of(page, server) == as_rows([given])
     step = steps_of(page, server)[given.position]
-    assert (step.plays_a, step.plays_b) == (1, 1)
+    assert step.plays == "[1, 1]"
     assert step.listened_ms == pytest.approx(600, abs=5)
     assert step.elapsed_ms >= 600
 

@@ -1,16 +1,14 @@
-"""Finding listeners, and reading one listener's whole record. Previews are not among them."""
+"""Finding listeners. Previews are not among them."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
-from sqlalchemy import ColumnElement, Row, Select, case, false, or_, select
+from sqlalchemy import ColumnElement, Select, case, false, or_, select
 
-from ..listening.runs import STEP_COLUMNS
 from ..listening.tallies import ACTIVE_SECONDS
-from ..tables import answers, invitations, listeners, steps
+from ..tables import Listener, invitations, listeners
 from ..transaction import Transaction
 from .paging import Page, page_of_query
 
@@ -38,6 +36,12 @@ def failed_rule(rule: str) -> ColumnElement[bool]:
     return (";" + listeners.c.reasons + ";" + listeners.c.flags + ";").contains(f";{rule};", autoescape=True)
 
 
+class ListedListener(Listener):
+    status: Status
+    label: str | None
+    """Of their invitation."""
+
+
 def _listeners(now: float) -> Select[Any]:
     return (
         select(listeners, status(now).label("status"), invitations.c.label)
@@ -57,7 +61,7 @@ class Search:
 
 def find_listeners(
     transaction: Transaction, search: Search, page: int, *, by_identity: bool
-) -> Page[Row[Any]]:
+) -> Page[ListedListener]:
     """Newest first. The text is a code or, if `by_identity`, part of a recruiter's id or of a label."""
     query = _listeners(transaction.now).order_by(listeners.c.id.desc())
     if search.text:
@@ -77,27 +81,14 @@ def find_listeners(
         query = query.where(listeners.c.device == search.device)
     if search.faults:
         query = query.where(listeners.c.faults > 0)
-    return page_of_query(transaction, query, page)
+    return cast(Page[ListedListener], page_of_query(transaction, query, page))
 
 
-def find_listener(transaction: Transaction, listener_id: int) -> Row[Any] | None:
-    return transaction.execute(_listeners(transaction.now).where(listeners.c.id == listener_id)).first()
+def find_listener(transaction: Transaction, listener_id: int) -> ListedListener | None:
+    return transaction.first(ListedListener, _listeners(transaction.now).where(listeners.c.id == listener_id))
 
 
-def answered_steps(transaction: Transaction, listener_id: int) -> list[tuple[Row[Any], list[Row[Any]]]]:
-    """Each step that the listener has passed, with its answers."""
-    given = defaultdict(list)
-    own_answers = select(answers).where(answers.c.listener_id == listener_id)
-    for answer in transaction.execute(own_answers.order_by(answers.c.question, answers.c.slot)):
-        given[answer.position].append(answer)
-    how = (column for column in steps.c if column not in set(STEP_COLUMNS))
-    done = select(*STEP_COLUMNS, *how).where(
-        steps.c.listener_id == listener_id, steps.c.answered_at.is_not(None)
-    )
-    return [(step, given[step.position]) for step in transaction.execute(done.order_by(steps.c.position))]
-
-
-def other_attempts(transaction: Transaction, listener: Row[Any]) -> Sequence[Row[Any]]:
+def other_attempts(transaction: Transaction, listener: Listener) -> Sequence[ListedListener]:
     """Earlier or later: under the same recruiter id or, on an open link, from the same browser."""
     if listener.recruiter_id:
         same = listeners.c.recruiter_id == listener.recruiter_id
@@ -106,4 +97,4 @@ def other_attempts(transaction: Transaction, listener: Row[Any]) -> Sequence[Row
     else:
         same = listeners.c.browser == listener.browser
     others = _listeners(transaction.now).where(same, listeners.c.id != listener.id, ~listeners.c.erased)
-    return transaction.execute(others.order_by(listeners.c.id).limit(20)).all()
+    return transaction.rows(ListedListener, others.order_by(listeners.c.id).limit(20))

@@ -1,5 +1,6 @@
 """Saving an answer. Every answer takes this path."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -10,9 +11,9 @@ from ...study.design import Design
 from ...study.run import too_fast
 from ...study.steps import HEARD, Step, read_form
 from ..tables import WHOLE_STEP, answers, listeners, steps
-from ..transaction import AnyRow, Transaction
-from .progress import GATES, Ended, Underway, place_from, place_of, steps_ahead
-from .runs import load_run, step_of
+from ..transaction import Transaction
+from .progress import GATES, Ahead, Ended, Underway, place_from, place_of, steps_ahead
+from .runs import load_run, reply_columns
 from .tallies import recount
 from .verdicts import listener_row, review
 
@@ -46,7 +47,7 @@ def submit(
     ahead = steps_ahead(transaction, listener_id)
     if not ahead or ahead[0].screened_out or position < ahead[0].position:
         return place_from(transaction, listener_id, ahead, 0)
-    listener, step = ahead[0], step_of(ahead[0])
+    listener, step = ahead[0], ahead[0].step
     if position > listener.position:
         raise InputError(f"Step {listener.position} must be answered before step {position}.")
     design = transaction.design(listener.design_version)
@@ -67,18 +68,16 @@ def submit(
                 **where,
                 "question": f.question.name,
                 "slot": WHOLE_STEP if f.slot is None else f.slot,
-                **vars(reply),
+                **reply_columns(reply),
             }
             for f, reply in replies
         ]
         transaction.execute(_SAVE_ANSWERS, rows)
-    plays_a, plays_b, *_ = (*submission.plays, None, None)
     how = {
         "answered_at": transaction.now,
         "elapsed_ms": submission.elapsed_ms,
         "listened_ms": submission.listened_ms,
-        "plays_a": plays_a,
-        "plays_b": plays_b,
+        "plays": json.dumps(submission.plays),
         "faults": ";".join(submission.faults) or None,
         "skipped": submission.skipped,
     }
@@ -92,9 +91,9 @@ def submit(
     return place_of(transaction, listener_id)
 
 
-def _may_change_standing(design: Design, step: Step, submission: Submission, listener: AnyRow) -> bool:
+def _may_change_standing(design: Design, step: Step, submission: Submission, listener: Ahead) -> bool:
     """Most answers cannot, and skip the review, which reads the whole run."""
-    if step.kind in (*GATES, "anchor", "attention"):
+    if step.kind in (*GATES, "anchor", "attention", "gold"):
         return True
     if listener.trials and (listener.counted != "active" or listener.decision):
         return True

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from sqlalchemy import bindparam, select
 
@@ -10,18 +11,34 @@ from ...study.recruitment import Outcome, Receipt
 from ...study.steps import Step
 from ...study.wording import Language
 from ..tables import listeners, steps, studies
-from ..transaction import AnyRow, Transaction
+from ..transaction import Transaction
 from .runs import STEP_COLUMNS, load_run, step_of
 from .verdicts import listener_row
+
+
+class Ahead(NamedTuple):
+    """An unanswered step, with what saving its answer needs to know of the listener and the study."""
+
+    step: Step
+    number: int
+    position: int
+    """Of the listener's first unanswered step."""
+    design_version: int
+    language: Language
+    trials: int
+    counted: str | None
+    screened_out: bool
+    preview: bool
+    decision: bool | None
+    state: str
+
 
 _AHEAD = (
     select(
         *STEP_COLUMNS,
         steps.c.number,
-        *(listeners.c[name] for name in ("position", "design_version", "language", "trials", "counted")),
-        listeners.c.screened_out,
-        listeners.c.preview,
-        listeners.c.decision,
+        *listeners.c["position", "design_version", "language", "trials", "counted"],
+        *listeners.c["screened_out", "preview", "decision"],
         select(studies.c.state).scalar_subquery().label("state"),
     )
     .join_from(listeners, steps)
@@ -94,19 +111,21 @@ def _ended(transaction: Transaction, listener_id: int) -> Ended:
     return Ended(design, listener.language, listener.position, ending, reasons, receipt)
 
 
-def steps_ahead(transaction: Transaction, listener_id: int) -> Sequence[AnyRow]:
+def steps_ahead(transaction: Transaction, listener_id: int) -> Sequence[Ahead]:
     """The first three unanswered steps, each with the listener's standing."""
-    return transaction.execute(_AHEAD, {"listener": listener_id}).all()
+    rows = transaction.execute(_AHEAD, {"listener": listener_id}).all()
+    return [Ahead(step_of(row), *row[len(STEP_COLUMNS) :]) for row in rows]
 
 
 def place_from(
-    transaction: Transaction, listener_id: int, ahead: Sequence[AnyRow], moved: int
+    transaction: Transaction, listener_id: int, ahead: Sequence[Ahead], moved: int
 ) -> Underway | Ended:
     """`moved` steps have been answered since `ahead` was read, and left out of it."""
     if not ahead or ahead[0].screened_out or (ahead[0].state == "closed" and not ahead[0].preview):
         return _ended(transaction, listener_id)
     listener = ahead[0]
-    shown = [(step_of(row), row.number) for row in ahead[: 1 if listener.kind in GATES else 2]]
+    certain = ahead[:1] if listener.step.kind in GATES else ahead[:2]
+    shown = [(each.step, each.number) for each in certain]
     version = listener.design_version
     design = transaction.design(version)
     return Underway(design, version, listener.language, listener.position + moved, shown, listener.trials)

@@ -1,13 +1,14 @@
 """Running counts that spare allocation and the dashboard a pass over every answer."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 from sqlalchemy import bindparam, select, text, update
 
 from ...study.allocation import Tally
 from ...study.run import Run
-from ..tables import listeners, tallies
-from ..transaction import AnyRow, Transaction
+from ..tables import Listener, listeners, tallies
+from ..transaction import Transaction
 from .runs import load_run
 
 ACTIVE_SECONDS = 30 * 60
@@ -21,19 +22,32 @@ _ADD_TALLY = text(
 )
 _ADD_RATINGS = text(
     "INSERT INTO rating_count (stimulus, question, recording, rating, answers) "
-    "SELECT step.stimulus, answer.question, "
-    "CASE answer.slot WHEN 0 THEN step.recording_a WHEN 1 THEN step.recording_b ELSE '' END, "
-    "answer.rating, :sign * count(*) "
-    "FROM answer JOIN step USING (listener_id, position) "
-    "WHERE answer.listener_id = :listener AND step.kind = 'test' AND answer.rating IS NOT NULL "
-    "GROUP BY 1, 2, 3, 4 ON CONFLICT (stimulus, question, recording, rating) "
+    "VALUES (:stimulus, :question, :recording, :rating, :answers) "
+    "ON CONFLICT (stimulus, question, recording, rating) "
     "DO UPDATE SET answers = rating_count.answers + excluded.answers"
 )
 _LAPSED = select(listeners).where(listeners.c.counted == "active", listeners.c.seen_at < bindparam("before"))
 _SET_COUNTED = update(listeners).where(listeners.c.id == bindparam("listener"))
 
 
-def recount(transaction: Transaction, listener: AnyRow, run: Run, counted: str | None) -> None:
+def _ratings(run: Run) -> Iterator[dict[str, object]]:
+    """The key in `rating_count` of each test answer that can be counted."""
+    for taken in run.taken:
+        if taken.step.kind != "test" or not taken.answered:
+            continue
+        shown = run.design.presented(taken.step.slots)
+        for question in run.design.blocks[taken.step.part].questions:
+            for slot, reply in taken.replies.get(question.name, {}).items():
+                if (point := question.point(reply)) is not None:
+                    yield {
+                        "stimulus": taken.step.stimulus,
+                        "question": question.name,
+                        "recording": "" if slot is None else shown[slot].id,
+                        "rating": point,
+                    }
+
+
+def recount(transaction: Transaction, listener: Listener, run: Run, counted: str | None) -> None:
     """Move a listener's trials from how they are counted now to `counted`."""
     if counted == listener.counted:
         return
@@ -43,21 +57,21 @@ def recount(transaction: Transaction, listener: AnyRow, run: Run, counted: str |
     for taken in run.taken:
         if (step := taken.step).kind == "test" and step.stimulus:
             # An active listener holds every trial planned, and a retained one those that they answered.
-            retained = sign * taken.answered
+            retained = sign if taken.answered else 0
             held = active + retained
-            in_order = run.design.by_id[step.part][step.stimulus].recordings == step.recordings
+            in_order = run.design.by_id[step.part][step.stimulus].is_in_order(step.recordings)
             where = {"block": step.part, "stimulus": step.stimulus}
             rows.append({**where, "held": held, "retained": retained, "lead": held if in_order else -held})
     if rows:
         transaction.execute(_ADD_TALLY, rows)
-    if sign:
-        transaction.execute(_ADD_RATINGS, {"listener": listener.id, "sign": sign})
+    if sign and (ratings := [{**key, "answers": sign} for key in _ratings(run)]):
+        transaction.execute(_ADD_RATINGS, ratings)
     transaction.execute(_SET_COUNTED, {"listener": listener.id, "counted": counted})
 
 
 def current_tallies(transaction: Transaction) -> dict[str, dict[str, Tally]]:
     """Each block's counts, after taking back the stimuli of listeners who have gone quiet."""
-    for listener in transaction.execute(_LAPSED, {"before": transaction.now - ACTIVE_SECONDS}).all():
+    for listener in transaction.rows(Listener, _LAPSED, {"before": transaction.now - ACTIVE_SECONDS}):
         recount(transaction, listener, load_run(transaction, listener), None)
     counts: defaultdict[str, dict[str, Tally]] = defaultdict(dict)
     for block, stimulus, held, retained, lead in transaction.execute(select(tallies)).all():

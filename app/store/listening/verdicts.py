@@ -9,8 +9,8 @@ from ...study.exclusions import Facts, assess
 from ...study.run import Run, Taken
 from ...study.steps import Step
 from ..dashboard.auditing import record
-from ..tables import listeners
-from ..transaction import AnyRow, Transaction
+from ..tables import Listener, listeners
+from ..transaction import Transaction
 from .runs import add_steps, load_run
 from .tallies import ACTIVE_SECONDS, current_tallies, recount
 
@@ -18,11 +18,12 @@ _LISTENER = select(listeners).where(listeners.c.id == bindparam("listener"))
 _UPDATE = update(listeners).where(listeners.c.id == bindparam("listener"))
 
 
-def listener_row(transaction: Transaction, listener_id: int) -> AnyRow:
-    return transaction.execute(_LISTENER, {"listener": listener_id}).one()
+def listener_row(transaction: Transaction, listener_id: int) -> Listener:
+    (listener,) = transaction.rows(Listener, _LISTENER, {"listener": listener_id})
+    return listener
 
 
-def _duplicates(transaction: Transaction, listener: AnyRow, run: Run) -> dict[str, int]:
+def _duplicates(transaction: Transaction, listener: Listener, run: Run) -> dict[str, int]:
     found = dict(listener.duplicates)
     if "browser" in found and "demographics" not in found and run.demographics:
         earlier = select(listeners.c.id, listeners.c.demographics).where(

@@ -20,10 +20,14 @@ About = Literal["recording", "pair", "trial"]
 
 @dataclass(frozen=True)
 class Reply:
-    """An answer as it is stored."""
+    """An answer as it is stored. It speaks of recordings and systems, never of places on the screen."""
 
     rating: int | None = None
+    """A point of a scale, counting from 1."""
     response: str | None = None
+    number: float | None = None
+    responses: tuple[str, ...] = ()
+    """Of a question that takes several answers."""
 
 
 class Question(Model):
@@ -59,6 +63,18 @@ class Question(Model):
     def scale(self, language: Language) -> list[str]:
         """The possible answers in order, for the codebook."""
         return []
+
+    def point(self, reply: Reply) -> int | None:
+        """The whole number under which the dashboard counts this answer, if it counts it."""
+        return reply.rating
+
+    def in_words(self, reply: Reply, language: Language) -> str:
+        """For the dashboard's list of one listener's answers."""
+        if self.analysis == "ordinal" and reply.rating:
+            return f"{reply.rating}, {self.scale(language)[reply.rating - 1]}"
+        if reply.response is None and reply.number is not None:
+            return f"{reply.number:g}"
+        return reply.response or "; ".join(reply.responses)
 
     def exported(self, answers: "DataFrame", language: Language) -> dict[str, Any]:
         """Columns to set on this question's rows of the export, which carry the stimulus table's columns."""

@@ -1,6 +1,5 @@
 """Listeners: the list, one listener's record, decisions by hand, erasure, and the audit log."""
 
-from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from fastapi import Form, HTTPException, Response
@@ -9,47 +8,20 @@ from ....stimuli.errors import InputError
 from ...store.dashboard import roster
 from ...store.dashboard.auditing import audit_log
 from ...store.listening.erasure import erase
-from ...store.listening.runs import step_of
+from ...store.listening.runs import load_run
 from ...store.listening.verdicts import decide
-from ...store.tables import WHOLE_STEP, listener_code
-from ...store.transaction import AnyRow, Transaction
-from ...study.design import Design
-from ...study.run import too_fast
+from ...store.tables import listener_code
+from ...store.transaction import Transaction
 from ...study.screening import HEADPHONE_QUESTIONS
-from ...study.steps import fields
 from . import rendering
 from .access import Experimenter, SignedIn
+from .answers import answered_steps
 from .fields import Line, ListenerId
 
 router = rendering.page_router()
 
 
-@dataclass(frozen=True)
-class Answered:
-    """A step as the listener's page shows it."""
-
-    row: AnyRow
-    answers: list[tuple[str, str]]
-    hurried: bool
-
-
-def _answered(design: Design, row: AnyRow, answers: list[AnyRow]) -> Answered:
-    step = step_of(row)
-    given = {(answer.question, answer.slot): answer for answer in answers}
-    shown = []
-    for field in fields(design, step):
-        question = field.question
-        if answer := given.get((question.name, WHOLE_STEP if field.slot is None else field.slot)):
-            what, value = question.name, answer.response
-            if field.slot is not None:
-                what += f" ({design.recordings[step.recordings[field.slot]].system})"
-            if answer.rating:
-                value = f"{answer.rating}, {question.scale(design.settings.languages[0])[answer.rating - 1]}"
-            shown.append((what, value))
-    return Answered(row, shown, not row.skipped and too_fast(design, step, row.listened_ms, row.elapsed_ms))
-
-
-def _listener(transaction: Transaction, listener_id: int) -> AnyRow:
+def _listener(transaction: Transaction, listener_id: int) -> roster.ListedListener:
     if (listener := roster.find_listener(transaction, listener_id)) is None:
         raise HTTPException(404, f"There is no listener {listener_code(listener_id)}.")
     return listener
@@ -75,12 +47,11 @@ def listeners_page(
 def listener_page(visit: SignedIn, listener_id: ListenerId, page: int = 1) -> Response:
     with visit.store.read() as transaction:
         listener = _listener(transaction, listener_id)
-        design = transaction.design(listener.design_version)
         return rendering.page(
             visit,
             "listener.html",
             listener=listener,
-            steps=[_answered(design, *step) for step in roster.answered_steps(transaction, listener_id)],
+            steps=answered_steps(load_run(transaction, listener)),
             headphone_questions=HEADPHONE_QUESTIONS,
             others=roster.other_attempts(transaction, listener),
             audit=audit_log(transaction, page, listener_id),

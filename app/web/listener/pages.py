@@ -12,6 +12,7 @@ from ...store.listening.progress import Ended, Underway
 from ...study.plan import opening
 from ...study.recruitment import Receipt
 from ...study.screening import HEADPHONE_QUESTIONS
+from ...study.slots import Slot
 from ...study.steps import HEARD, Step, fields
 from ...study.wording import TEMPLATES, Language, translations
 from ..site import Site
@@ -47,7 +48,7 @@ def render(template: str, language: Language, **context: Any) -> str:
 
 
 def _sounds(step: Step) -> int:
-    return len(step.recordings) or int(step.seed is not None)
+    return len(step.slots) or int(step.seed is not None)
 
 
 def _headphone_question(place: Underway, position: int) -> int:
@@ -59,7 +60,7 @@ def _step_html(site: Site, place: Underway, step: Step) -> str:
     look = Step(
         "test" if step.kind == "anchor" else step.kind,
         step.part,
-        recordings=("",) * len(step.recordings),
+        slots=tuple(Slot("", "test", slot.label) for slot in step.slots),
         expected=step.expected if step.kind in ("attention", "headphone_intro") else None,
         attempt=step.attempt,
     )

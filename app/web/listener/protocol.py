@@ -4,10 +4,12 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from ...study.slots import MAX_SLOTS
 from ...study.wording import Language
 
 MAX_TEXT = 5000
 """Characters in a typed answer."""
+_MAX_FIELDS = 20 * MAX_SLOTS
 
 
 def _storable(text: object) -> object:
@@ -39,8 +41,9 @@ class Consent(BaseModel):
 class FilledStep(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    values: dict[_Typed, _Typed] = Field(default_factory=dict, max_length=100)
-    plays: list[Annotated[int, _capped(9999)]] = Field(default_factory=list, max_length=2)
+    values: dict[_Typed, _Typed] = Field(default_factory=dict, max_length=_MAX_FIELDS)
+    """By field. A control that was never touched is left out."""
+    plays: list[Annotated[int, _capped(9999)]] = Field(default_factory=list, max_length=MAX_SLOTS)
     listened_ms: _Milliseconds = 0
     elapsed_ms: _Milliseconds = 0
     faults: list[Fault] = Field(default_factory=list, max_length=20)

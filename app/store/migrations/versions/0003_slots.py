@@ -1,0 +1,33 @@
+"""A step holds any number of recordings, and an answer may be a number or several values."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0003"
+down_revision = "0002"
+
+
+def upgrade() -> None:
+    op.add_column("answer", sa.Column("number", sa.Double()))
+    op.add_column("answer", sa.Column("responses", sa.String()))
+    op.add_column("step", sa.Column("slots", sa.String(), nullable=False, server_default="[]"))
+    op.add_column("step", sa.Column("plays", sa.String(), nullable=False, server_default="[]"))
+    array = "json_array" if op.get_bind().dialect.name == "sqlite" else "json_build_array"
+    op.execute(
+        f"""
+        UPDATE step SET
+            slots = CAST(CASE
+                WHEN recording_b IS NOT NULL
+                    THEN {array}({array}(recording_a, 'test', 'A'), {array}(recording_b, 'test', 'B'))
+                WHEN recording_a IS NOT NULL THEN {array}({array}(recording_a, 'test', ''))
+                ELSE {array}()
+            END AS TEXT),
+            plays = CAST(CASE
+                WHEN plays_b IS NOT NULL THEN {array}(plays_a, plays_b)
+                WHEN plays_a IS NOT NULL THEN {array}(plays_a)
+                ELSE {array}()
+            END AS TEXT)
+        """
+    )
+    for column in ("recording_a", "recording_b", "plays_a", "plays_b"):
+        op.drop_column("step", column)
