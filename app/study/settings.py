@@ -16,7 +16,10 @@ Strings = Annotated[tuple[str, ...], BeforeValidator(lambda v: v if isinstance(v
 
 
 class Audio(Model):
-    sample_rate: int = Field(default=16000, ge=8000, le=96000)
+    sample_rate: Annotated[int, BeforeValidator(lambda v: 48000 if v == "highest" else v)] = Field(
+        default=16000, ge=8000, le=96000
+    )
+    """`highest` stands until the first recordings are added, whose highest rate then replaces it."""
     loudness: float = Field(default=-26, ge=-40, le=-10)
     """In LUFS."""
 

@@ -6,6 +6,7 @@ from gettext import GNUTranslations, NullTranslations
 from pathlib import Path
 from typing import Literal, Self
 
+from babel.messages import Catalog
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 from pydantic import model_validator
@@ -16,13 +17,23 @@ Language = Literal["en", "zh"]
 TEMPLATES = Path(__file__).parents[2] / "templates"
 
 
+def read_catalogue(language: Language) -> Catalog:
+    """A language's stock wording, from all its files, such as `zh.po` and `zh_tests.po`."""
+    catalogue = Catalog(charset="utf-8", fuzzy=False)
+    for path in sorted((TEMPLATES / "locale").glob(f"{language}*.po")):
+        with path.open("rb") as file:
+            for message in read_po(file):
+                if message.id:
+                    catalogue[message.id] = message
+    return catalogue
+
+
 @cache
 def translations(language: Language) -> NullTranslations:
     if language == "en":
         return NullTranslations()
     compiled = io.BytesIO()
-    with (TEMPLATES / "locale" / f"{language}.po").open("rb") as catalogue:
-        write_mo(compiled, read_po(catalogue))
+    write_mo(compiled, read_catalogue(language))
     compiled.seek(0)
     return GNUTranslations(compiled)
 

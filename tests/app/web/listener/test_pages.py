@@ -2,16 +2,14 @@ import re
 
 import pytest
 from babel.messages.extract import extract_from_dir
-from babel.messages.pofile import read_po
 
 from soundalike.app.study.questions import TYPES
-from soundalike.app.study.wording import TEMPLATES
+from soundalike.app.study.wording import TEMPLATES, read_catalogue
 
 
 @pytest.fixture(scope="module")
 def chinese():
-    with (TEMPLATES / "locale" / "zh.po").open("rb") as file:
-        return {message.id: message.string for message in read_po(file) if message.id}
+    return {message.id: message.string for message in read_catalogue("zh") if message.id}
 
 
 def test_the_catalogue_translates_all_the_wording_and_no_other(chinese):
