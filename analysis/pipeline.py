@@ -20,6 +20,7 @@ from .listeners.sensitivity import analyse_sensitivity
 from .questions.choices import analyse_choices
 from .questions.numeric import analyse_numbers
 from .ratings import analyse_ratings, concluded_effects
+from .report.findings import Finding
 from .report.finishing import finished
 from .report.omissions import omissions
 from .report.wording import capital, counted
@@ -29,6 +30,8 @@ from .results import Effect, Options, Question, Report, Section, Table
 def analyse(inputs: Inputs, options: Options | None = None) -> Report:
     options = options or Options()
     options = replace(options, terms=tuple(dict.fromkeys([*inputs.terms, *options.terms])))
+    if options.margin is None:
+        options = replace(options, margin=inputs.margin)
     inputs = with_factors(inputs)
     trials, listeners = inputs.trials, inputs.listeners
     retained = None if listeners is None else listeners.loc[listeners["included"], "listener"]
@@ -77,7 +80,7 @@ def _question(question: Question, answers: pd.DataFrame, options: Options) -> Se
     try:
         return analyses[question.analysis](answers, question, options)
     except InputError as error:
-        return empty + Section(findings=(f"These answers could not be analysed. {error}",))
+        return empty + Section(findings=(Finding(f"These answers could not be analysed. {error}"),))
 
 
 def _by_encoder(distances: pd.DataFrame) -> dict[str, Section]:

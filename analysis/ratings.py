@@ -10,7 +10,7 @@ from .clones.gain import first_exposures, gain_per_listener
 from .clones.published import as_published
 from .inference.answers import present, varying
 from .inference.bootstrap_check import checked_by_bootstrap
-from .inference.contrasts import Family, families_of, joint_tests
+from .inference.contrasts import Family, cited, families_of, joint_tests
 from .inference.intervals import means_over
 from .inference.model_plan import FACTORS, Groupings, ModelPlan, design_of
 from .models import Fit, clmm
@@ -120,18 +120,25 @@ def _tested(answers: pd.DataFrame, design: ModelPlan, question: Question, option
     if _in_the_paper(question, answers) and (plain := design_of(answers) if design.terms else design).factors:
         published, paper = as_published(plain)
     # Each published table stands right after its sound counterpart.
-    tables = [family.table("sound") for family in families] + [f.table("published") for f in published]
+    tables = [family.table("concluding") for family in families] + [f.table("published") for f in published]
     names = [family.name for family in (*families, *published)]
     ordered = sorted(zip(names, tables, strict=True), key=lambda named: names.index(named[0]))
     section = Section(
         findings=(*findings_of(families, question.name), *_limits(design)),
         notes=(*design.notes, *[ZERO_SD] * fit.singular, *_disagreements(families, published)),
         tables=(*(table for _, table in ordered), *joint_tests(families)),
-        models=(FittedModel("sound", "sound", fit, design.data),),
+        models=(
+            FittedModel(
+                "concluding", "concluding", fit, design.data, contrasts=cited(families, question.name)
+            ),
+        ),
         effects=_effects(families, question),
-        methods=f"Ratings of {question.label} were analysed with a cumulative link mixed model (logit link), "
-        f"{fit.formula}. Variances were estimated by restricted likelihood, and contrasts of marginal means "
-        "were tested by t with Satterthwaite's degrees of freedom and Holm's adjustment within each family.",
+        methods=(
+            f"Ratings of {question.label} were analysed with a cumulative link mixed model (logit link), "
+            f"{fit.formula}. Variances were estimated by restricted likelihood.",
+            "Contrasts of marginal means were tested by t with Satterthwaite's degrees of freedom and Holm's "
+            "adjustment within each family.",
+        ),
     )
     return section + check + paper
 
@@ -194,7 +201,13 @@ def _on_first_exposures(answers: pd.DataFrame, question: Question, options: Opti
     sentences = findings_of(families, question.name)
     return Section(
         findings=(" ".join([f"{lead}, {sentences[0][0].lower()}{sentences[0][1:]}", *sentences[1:]]),),
-        tables=tuple(family.table("sound").about("first_exposures", "first hearings") for family in families),
-        models=(FittedModel("first_exposures", "sound", fit, design.data),),
-        methods="The gain was estimated again from the ratings of sentences heard for the first time.",
+        tables=tuple(
+            family.table("concluding").about("first_exposures", "first hearings") for family in families
+        ),
+        models=(
+            FittedModel(
+                "first_exposures", "concluding", fit, design.data, contrasts=cited(families, question.name)
+            ),
+        ),
+        methods=("The gain was estimated again from the ratings of sentences heard for the first time.",),
     )

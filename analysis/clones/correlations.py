@@ -64,7 +64,7 @@ def compare_speakers(
         Table("correlations", caption, pd.DataFrame(rows)),
         _disagreements(answers, points, pair_distances),
     )
-    return section + Section(findings=tuple(findings), figures=(scatter,), tables=tables, methods=METHOD)
+    return section + Section(findings=tuple(findings), figures=(scatter,), tables=tables, methods=(METHOD,))
 
 
 def _mean_ratings(answers: pd.DataFrame, keys: list[str]) -> pd.DataFrame:

@@ -22,7 +22,7 @@ def analyse_distances(distances: pd.DataFrame, encoder: str) -> Section:
         f"Embedding distances ({encoder})" if encoder else "Embedding distances",
         notes=_cautions(rows),
         figures=(_figure(rows),),
-        methods=_measurement(rows, encoder),
+        methods=(_measurement(rows, encoder),),
     )
     parts = {"The model of the divergence": _divergence, f"The model of the {DISTANCE}": _distance}
     for name, part in (parts | {"The published model": as_published}).items():
@@ -55,8 +55,8 @@ def _divergence(rows: pd.DataFrame) -> Section:
     overall, cells = result.overall_mean(), result.cell_means()
     average = overall.assign(condition="all, weighted equally")[["condition", *overall]]
     tables = (
-        Table("divergence_overall", "Clone divergence on average.", average, "sound", "the average"),
-        Table("divergence", "Clone divergence in each condition.", cells, "sound", "the conditions"),
+        Table("divergence_overall", "Clone divergence on average.", average, "concluding", "the average"),
+        Table("divergence", "Clone divergence in each condition.", cells, "concluding", "the conditions"),
     )
     findings = findings_of(result.families, "clone divergence", unit="", decimals=3)
     if varying(result.design.data, "system") and "system" not in result.design.factors:
@@ -67,8 +67,10 @@ def _divergence(rows: pd.DataFrame) -> Section:
     section = Section(
         findings=(_where_clones_diverge(overall.iloc[0], cells.dropna(subset="p_holm")), *findings),
         tables=tables if len(cells) > 1 else tables[:1],
-        methods=f"The divergence was analysed with the {model} {result.fit.formula}, and the {DISTANCE} "
-        "likewise; contrasts of marginal means were Holm-adjusted within each family.",
+        methods=(
+            f"The divergence was analysed with the {model} {result.fit.formula}, and the {DISTANCE} "
+            "likewise; contrasts of marginal means were Holm-adjusted within each family.",
+        ),
     )
     return section + _contrasts(result, "divergence", "divergence")
 
@@ -81,7 +83,7 @@ def _distance(rows: pd.DataFrame) -> Section:
 
 
 def _contrasts(result: Comparison, name: str, measure: str) -> Section:
-    tables = [f.table("sound").about(name, measure) for f in result.families if f.weighting == "equal"]
+    tables = [f.table("concluding").about(name, measure) for f in result.families if f.weighting == "equal"]
     return Section(tables=tuple(tables), models=(result.model(name),), effects=result.effects(measure))
 
 

@@ -36,7 +36,7 @@ def as_published(design: ModelPlan) -> tuple[list[Family], Section]:
     methods = (
         f"For comparison, {fits['published'].formula} was fitted by maximum likelihood, with Wald tests."
     )
-    return families, Section(tables=tuple(tables), models=tuple(models), methods=methods)
+    return families, Section(tables=tuple(tables), models=tuple(models), methods=(methods,))
 
 
 def _omnibus(full: Fit, reduced: Fit) -> list[Table]:

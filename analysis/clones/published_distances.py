@@ -43,5 +43,5 @@ def as_published(distances: pd.DataFrame) -> Section:
         notes=notes if distances["speaker"].duplicated().any() else (),
         tables=tuple(tables),
         models=(FittedModel("published", "published", fit, long),),
-        methods=f"For comparison, the mean distances were also fitted as {fit.formula}.",
+        methods=(f"For comparison, the mean distances were also fitted as {fit.formula}.",),
     )

@@ -49,7 +49,7 @@ def compare_effects(heard: Sequence[Effect], measured: Mapping[str, Sequence[Eff
         findings=_on_speaker_sets(table),
         notes=(note,),
         figures=(Figure("effects", caption, "forest", points),),
-        tables=(Table("effects", caption, table[columns], "sound"),),
+        tables=(Table("effects", caption, table[columns], "concluding"),),
     )
 
 

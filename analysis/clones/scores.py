@@ -77,7 +77,9 @@ def _against_answers(
         findings=tuple(findings),
         figures=(Figure("answers", about, "scatter", pd.concat(points), "Listeners", "Score"),),
         tables=(Table("correlations", caption, pd.DataFrame(rows)),),
-        methods="Objective scores were compared with mean answers by Spearman's correlation over recordings.",
+        methods=(
+            "Objective scores were compared with mean answers by Spearman's correlation over recordings.",
+        ),
     )
 
 

@@ -10,11 +10,12 @@ import pandas as pd
 
 from ..models import Bootstrap, Estimates, Fit
 from ..report.wording import capital, some
-from ..results import Basis, Effect, Table
+from ..results import Basis, Contrast, Effect, Table
 from .model_plan import ModelPlan, is_covariate
 
 NOUNS = {"source": "clones and originals", "speaker_set": "speaker sets", "system": "systems"}
 TEST_COLUMNS = ["estimate", "se", "df", "statistic", "lower", "upper", "p", "p_holm"]
+MOST_CITED = 6
 PLAN = (
     (("speaker_set",), ""),
     (("speaker_set",), "system"),
@@ -86,10 +87,33 @@ class Family:
         """The contrasts that have an estimate. Another weighting or a single source is only tabulated."""
         if self.weighting != "equal" or self.within == "source":
             return []
-        rows = self.rows.dropna(subset="p_holm")[
-            ["contrast", "estimate", "lower", "upper", "p_holm", "within"]
+        tested = self.rows.dropna(subset="p_holm")
+        fields = tested[["contrast", "estimate", "lower", "upper", "within", "se", "df"]]
+        return [
+            Effect(measure, ":".join(self.compared), **row, tests=len(tested))  # type: ignore[misc]
+            for row in fields.assign(p=tested["p_holm"]).to_dict("records")
         ]
-        return [Effect(measure, ":".join(self.compared), *row) for row in rows.itertuples(index=False)]
+
+    def contrasts(self, measure: str) -> list[Contrast]:
+        """The contrasts that findings cite: all of a small family, and the surest of a large one."""
+        effects = self.effects(measure)
+        if not effects:
+            return []
+        tested = self.rows.dropna(subset="p_holm")
+        names = self.estimates.fit.design.coding.names
+        places = range(len(effects)) if len(effects) <= MOST_CITED else [int(tested["p"].argmin())]
+        contrasts = []
+        for place in places:
+            effect, weights = effects[place], self.estimates.weights[tested.index[place]]
+            label = f"{capital(self.description)}: {effect.contrast}"
+            label += f", in {effect.within}" if effect.within else ""
+            used = {name: float(w) for name, w in zip(names, weights, strict=True) if abs(w) > 1e-12}
+            contrasts.append(Contrast(label, used, effect, tested["p"].iloc[place]))
+        return contrasts
+
+
+def cited(families: Sequence[Family], measure: str) -> tuple[Contrast, ...]:
+    return tuple(contrast for family in families for contrast in family.contrasts(measure))
 
 
 class Cells:
@@ -178,7 +202,7 @@ def joint_tests(families: Sequence[Family]) -> list[Table]:
             rows.append(
                 {"all_zero": family.description, **asdict(family.estimates.combine(chosen).joint_test())}
             )
-    return [Table("joint_sound", "Joint F tests.", pd.DataFrame(rows), "sound")] if rows else []
+    return [Table("joint_concluding", "Joint F tests.", pd.DataFrame(rows), "concluding")] if rows else []
 
 
 def _further(fit: Fit, design: ModelPlan, term: str) -> Family:

@@ -26,6 +26,8 @@ class Inputs:
     """Columns of `trials` that the study asks to have in its models."""
     reference_set: str | None = None
     reference_system: str | None = None
+    margin: float | None = None
+    """In scale points: systems that differ by less than this count as equally good."""
     notes: tuple[str, ...] = ()
     """Cautions about the tables, which the report repeats."""
     hashes: Mapping[str, str] = field(default_factory=dict)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..models import Fit, lmm
 from ..results import Effect, FittedModel
-from .contrasts import TEST_COLUMNS, Family, families_of
+from .contrasts import TEST_COLUMNS, Family, cited, families_of
 from .model_plan import ModelPlan, design_of
 
 
@@ -20,7 +20,9 @@ class Comparison:
     families: list[Family]
 
     def model(self, name: str) -> FittedModel:
-        return FittedModel(name, "sound", self.fit, self.design.data)
+        return FittedModel(
+            name, "concluding", self.fit, self.design.data, contrasts=cited(self.families, name)
+        )
 
     def effects(self, measure: str) -> tuple[Effect, ...]:
         return tuple(effect for family in self.families for effect in family.effects(measure))

@@ -68,7 +68,7 @@ def analyse_listeners(listeners: pd.DataFrame, questionnaire: tuple[Question, ..
             *_headphones(listeners),
             *_questionnaire(retained, questionnaire),
         ),
-        methods=summary + _demographics(retained),
+        methods=(summary + _demographics(retained),),
     )
 
 

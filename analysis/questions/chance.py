@@ -107,9 +107,9 @@ def between_conditions(answers: pd.DataFrame, measure: str, question: Question, 
         findings=tuple(findings_of(result.families, measure)),
         notes=design.notes,
         tables=tuple(
-            family.table("sound").about(name, f"{measure}, in logits") for family in result.families
+            family.table("concluding").about(name, f"{measure}, in logits") for family in result.families
         ),
         models=(result.model(f"{name}_by_condition"),),
         effects=result.effects(f"{question.name}, {measure}"),
-        methods=f"Conditions were compared on {measure} in the logistic mixed model {fit.formula}.",
+        methods=(f"Conditions were compared on {measure} in the logistic mixed model {fit.formula}.",),
     )

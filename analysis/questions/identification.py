@@ -17,9 +17,9 @@ def analyse_identification(
     caption = f"Accuracy, against a chance level of 1 in {len(scale)}."
     section = overall.support + Section(
         findings=(f"Listeners chose the intended answer in {overall.verdict(0, level)}.",),
-        tables=(Table("accuracy", caption, overall.rows.drop(columns=["group", "p_holm"]), "sound"),),
+        tables=(Table("accuracy", caption, overall.rows.drop(columns=["group", "p_holm"]), "concluding"),),
         effects=overall.effects(question),
-        methods=f"Accuracy in {question.label} was {METHOD}.",
+        methods=(f"Accuracy in {question.label} was {METHOD}.",),
     )
     if not question.scale:
         note = f"No codebook lists the options, so chance is taken from the {len(scale)} that occur."
@@ -38,7 +38,9 @@ def _by_intended_answer(answers: pd.DataFrame, intended: list[str], chance: floa
         "Accuracy for each intended answer. An answer that is also often chosen for others owes part of its "
         "accuracy to a habit of choosing it."
     )
-    table = Table("accuracy_by_answer", caption, rows, "sound", "the intended answers, each against chance")
+    table = Table(
+        "accuracy_by_answer", caption, rows, "concluding", "the intended answers, each against chance"
+    )
     return rates.support + Section(tables=(table,))
 
 

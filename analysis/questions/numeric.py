@@ -29,7 +29,9 @@ def analyse_numbers(answers: pd.DataFrame, question: Question, options: Options)
     except InputError as error:
         return section + Section(notes=(f"The model is left out. {error}",))
     cells = result.cell_means().drop(columns=["statistic", "p", "p_holm"])
-    means = Table("means", f"{label}: marginal means, allowing for listeners and stimuli.", cells, "sound")
+    means = Table(
+        "means", f"{label}: marginal means, allowing for listeners and stimuli.", cells, "concluding"
+    )
     findings = findings_of(result.families, measure, unit="", decimals=3)
     scoring = (
         "Transcriptions were scored against the script by word error rate, or character error rate for "
@@ -38,13 +40,15 @@ def analyse_numbers(answers: pd.DataFrame, question: Question, options: Options)
     return section + Section(
         findings=tuple(finding.replace("The gain in", "The change in") for finding in findings),
         notes=result.design.notes,
-        tables=(means, *(family.table("sound") for family in result.families)),
-        models=(result.model("sound"),),
+        tables=(means, *(family.table("concluding") for family in result.families)),
+        models=(result.model("concluding"),),
         effects=result.effects(question.name),
-        methods=scoring
-        * (question.type == "transcription")
-        + f"The {measure} was analysed with the linear mixed model {result.fit.formula} (REML, Satterthwaite "
-        "degrees of freedom).",
+        methods=(
+            scoring
+            * (question.type == "transcription")
+            + f"The {measure} was analysed with the linear mixed model {result.fit.formula} "
+            "(REML, Satterthwaite degrees of freedom).",
+        ),
     )
 
 

@@ -29,9 +29,9 @@ def analyse_preference(answers: pd.DataFrame, question: Question, options: Optio
     section = rates.support + Section(
         findings=tuple(findings),
         figures=(Figure("shares", caption, "forest", points, baseline=0.5),),
-        tables=(Table("shares", caption, shares, "sound", "the pairings, each against an even split"),),
+        tables=(Table("shares", caption, shares, "concluding", "the pairings, each against an even split"),),
         effects=rates.effects(question),
-        methods=f"Each preference was {METHOD}.",
+        methods=(f"Each preference was {METHOD}.",),
     )
     for name, rows in contests.items():
         conditions = between_conditions(rows, f"the preference for {name}", question, options)

@@ -39,5 +39,5 @@ def finished(sections: Iterable[Section]) -> tuple[Section, ...]:
 
 def _warnings(section: Section) -> list[str]:
     """Those of the concluding fits, but for a variance of zero, which is routine and stays by its model."""
-    fits = [model.fit for model in section.models if model.basis == "sound"]
+    fits = [model.fit for model in section.models if model.basis == "concluding"]
     return [warning for fit in fits for warning in fit.warnings if not warning.startswith("Singular")]

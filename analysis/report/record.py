@@ -3,7 +3,6 @@
 import json
 import math
 import platform
-import re
 from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
@@ -21,14 +20,13 @@ def versions() -> dict[str, str]:
 
 def methods(report: Report) -> str:
     parts = [f"The answers are {REHEARSAL}."] * report.rehearsal
-    parts += [section.methods for section in report.sections if section.methods]
+    parts += [sentence for section in report.sections for sentence in section.methods]
     parts += [
         "Tests were two-sided at the 5% level; intervals are 95% intervals, not adjusted for multiplicity. "
         f"The analysis used Soundalike {version('soundalike')}."
     ]
     # A sentence that several sections share stands once, after the last of them.
-    sentences = re.split(r"(?<=\.) (?=[A-Z])", " ".join(parts))
-    return " ".join(reversed(dict.fromkeys(reversed(sentences))))
+    return " ".join(reversed(dict.fromkeys(reversed(parts))))
 
 
 def method_of(fit: Fit) -> str:

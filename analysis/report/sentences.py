@@ -1,17 +1,19 @@
 """Plain sentences computed from families of contrasts."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
 
 from ..inference.contrasts import NOUNS, Family
 from ..results import ALPHA, Effect
-from .wording import capital, evidence, p_clause, some
+from .findings import Finding
+from .wording import p_clause, some
 
 
 def findings_of(
     families: Sequence[Family], measure: str, unit: str = "logits", decimals: int = 2
-) -> list[str]:
+) -> list[Finding]:
     """One finding for each overall effect, followed by where it holds system by system."""
     findings = []
     for family in families:
@@ -22,8 +24,8 @@ def findings_of(
             other for other in families if (other.compared, other.within) == (family.compared, "system")
         )
         if len(family.rows) == 1 and family.effects(measure) and (details := next(by_system, None)):
-            finding += f" {_by_system(details.effects(measure))}"
-        findings.append(capital(finding))
+            finding = Finding(finding, " ", _by_system(details.effects(measure)))
+        findings.append(finding.opening())
     return findings
 
 
@@ -43,21 +45,21 @@ def changed_verdicts(
     ]
 
 
-def _overall(family: Family, measure: str, unit: str, decimals: int) -> str:
+def _overall(family: Family, measure: str, unit: str, decimals: int) -> Finding:
     factor = family.compared[-1]
     subject = f"the gain in {measure} from original to clone" if len(family.compared) > 1 else measure
     plural = NOUNS.get(factor, f"levels of {factor}")
     effects = family.effects(measure)
     if not effects:
         what = f"related to {factor}" if family.is_slope else f"compared between {plural}"
-        return f"{subject} could not be {what}: the model gives no estimate, and its warnings say why."
+        return Finding(f"{subject} could not be {what}: the model gives no estimate.")
     effect = max(effects, key=lambda effect: (effect.reliable, abs(effect.estimate)))
-    figures = evidence(effect, unit, decimals)
+    figures = effect.evidence(unit, decimals)
     if family.left_out:
-        figures += f"; without {some(family.left_out)}"
+        figures = replace(figures, remark=f"without {some(family.left_out)}")
     if family.is_slope:
         trend = ("rose" if effect.estimate > 0 else "fell") if effect.reliable else "did not change reliably"
-        return f"{subject} {trend} with {factor} ({figures})."
+        return Finding(f"{subject} {trend} with {factor} ", figures, ".")
     row = family.rows[family.rows["contrast"] == effect.contrast].iloc[0]
     later, earlier = _named(factor, row["later"]), _named(factor, row["earlier"])
     comparison = (
@@ -65,17 +67,17 @@ def _overall(family: Family, measure: str, unit: str, decimals: int) -> str:
     )
     if len(family.rows) == 1:
         if effect.reliable:
-            return f"{comparison} ({figures})."
-        return f"{subject} did not differ reliably between {later} and {earlier} ({figures})."
+            return Finding(f"{comparison} ", figures, ".")
+        return Finding(f"{subject} did not differ reliably between {later} and {earlier} ", figures, ".")
     if not effect.reliable:
-        return (
-            f"{subject} did not differ reliably between any two {plural} (the largest difference, {figures})."
-        )
+        return Finding(f"{subject} did not differ reliably between any two {plural} ", figures, ".")
     reliable = sum(effect.reliable for effect in effects)
     pairs = f"{len(effects)} pairs of {plural}" + " that have an estimate" * (len(effects) < len(family.rows))
-    return (
-        f"{comparison} ({figures}). Of the {pairs}, {reliable} differed reliably "
-        f"after Holm's adjustment{', this one most' if reliable > 1 else ''}."
+    return Finding(
+        f"{comparison} ",
+        figures,
+        f". Of the {pairs}, {reliable} differed reliably "
+        f"after Holm's adjustment{', this one most' if reliable > 1 else ''}.",
     )
 
 

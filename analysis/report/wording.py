@@ -3,8 +3,6 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from ..results import Effect
-
 
 def number(value: float, decimals: int = 2) -> str:
     """Fixed decimals with a true minus sign, which a value that rounds to zero goes without."""
@@ -28,13 +26,6 @@ def interval(lower: float, upper: float, decimals: int = 2) -> str:
     """With a further decimal where a limit would round to zero, and so hide its side."""
     decimals += any(limit and not round(limit, decimals) for limit in (lower, upper))
     return f"{number(lower, decimals)} to {number(upper, decimals)}"
-
-
-def evidence(effect: Effect, unit: str = "", decimals: int = 2) -> str:
-    """For the brackets of a finding: "standard − accented: 0.92 logits, 95% CI 0.31 to 1.53, p = .006"."""
-    size = f"{number(effect.estimate, decimals)} {unit}".strip()
-    limits = interval(effect.lower, effect.upper, decimals)
-    return f"{effect.contrast}: {size}, 95% CI {limits}, {p_clause(effect.p)}"
 
 
 def listed(names: Iterable[object], conjunction: str = "and") -> str:

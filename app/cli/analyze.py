@@ -27,10 +27,11 @@ def command(
         str | None, Option(help="The system that the others are compared with. Default: first by name.")
     ] = None,
     bootstrap: Annotated[
-        int | None,
-        Option(
-            min=0, max=100_000, help="Bootstrap refits per model; 0 for none. Default: by the study's size."
-        ),
+        int, Option(min=0, max=100_000, help="Check each rated question's tests with this many refits.")
+    ] = 0,
+    margin: Annotated[
+        float | None,
+        Option(min=0, help="Scale points within which a system counts as being as good as real speech."),
     ] = None,
     seed: Annotated[int, Option(min=0, help="Seed of the bootstrap.")] = 1,
     cross_check: Annotated[
@@ -60,7 +61,7 @@ def command(
     )
     out.mkdir(parents=True, exist_ok=True)
     with progress("Fitting models") as advance:
-        report = analyse(inputs, Options(bootstrap, seed, progress=advance))
+        report = analyse(inputs, Options(bootstrap, seed, progress=advance, margin=margin))
     if cross_check:
         with progress("Fitting in R") as advance:
             report = cross_checked(report, advance)

@@ -89,7 +89,7 @@ def test_a_column_of_the_listeners_can_be_a_term(tmp_path):
     southern = study.trials["listener"].isin(dialects["listener"][1::2])
     trials = study.trials.assign(rating=(study.trials["rating"] - 2 * southern).clip(lower=1))
     report = analysed(tmp_path, Dataset(trials, dialects), terms=["dialect"])
-    row = rows_of(report, "similarity_dialect_sound").iloc[0]
+    row = rows_of(report, "similarity_dialect_concluding").iloc[0]
     assert row["contrast"] == "南方 − 北方"
     assert row["upper"] < -1
 

@@ -79,7 +79,9 @@ def test_the_published_analysis_is_the_one_that_r_gives(answers, rscript, tmp_pa
 
 
 def test_the_concluding_test_counts_speakers_and_not_ratings(similarity):
-    sound, published = (table(similarity, f"speaker_set_{basis}").iloc[0] for basis in ("sound", "published"))
+    sound, published = (
+        table(similarity, f"speaker_set_{basis}").iloc[0] for basis in ("concluding", "published")
+    )
     assert sound["df"] == pytest.approx(20 - 6, abs=2)
     assert sound["se"] > published["se"]
     assert effect(similarity, "speaker_set").p == sound["p"]
@@ -112,11 +114,11 @@ def test_the_quick_refit_concludes_as_the_report_does(answers, similarity):
 
 def test_the_bootstrap_stands_beside_the_test_and_changes_no_conclusion(answers, similarity):
     section = analyse_ratings(answers, SIMILARITY, Options(bootstrap=19))
-    p = table(section, "speaker_set_within_system_sound")["p_bootstrap"]
+    p = table(section, "speaker_set_within_system_concluding")["p_bootstrap"]
     assert p[0] > 0.1
     assert list(p[1:]) == [1 / 20, 1 / 20]
     assert section.effects == similarity.effects
-    assert "19 refits" in section.methods
+    assert "19 refits" in " ".join(section.methods)
 
 
 def test_a_verdict_that_only_the_published_test_reaches_is_pointed_out():
@@ -136,7 +138,7 @@ def test_a_cell_at_ceiling_is_left_out_of_the_average_by_name(answers):
     found = effect(section, "speaker_set")
     assert found.lower < -2 < found.upper
     assert "without system 1" in section.findings[0]
-    assert list(table(section, "speaker_set_within_system_sound")["p"].isna()) == [True, False, False]
+    assert list(table(section, "speaker_set_within_system_concluding")["p"].isna()) == [True, False, False]
 
 
 @pytest.mark.parametrize("arrange", [lambda rows: rows, unpaired], ids=["in pairs", "one at a time"])
@@ -188,7 +190,7 @@ def test_a_scale_without_originals_takes_a_stimulus_column_and_a_listener_column
     assert section.findings[1].startswith(
         "Accent strength was lower for dialect south than for dialect north"
     )
-    assert [model.basis for model in section.models] == ["sound"]
+    assert [model.basis for model in section.models] == ["concluding"]
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,9 @@ def test_r_agrees_with_each_kind_of_model_and_exposes_a_wrong_one(tmp_path):
     study = only(paper_study(cells, listeners=8), "similarity")
     report = analysed(tmp_path, study, distances=distances(cells))
     models = {model.name: model for model in report.models}
-    right = [models[name] for name in ("similarity_sound", "distances_divergence", "distances_published")]
+    right = [
+        models[name] for name in ("similarity_concluding", "distances_divergence", "distances_published")
+    ]
     wrong = replace(right[1], name="wrong", fit=copy.copy(models["distances_d_oc"].fit))
     wrong.fit.formula = right[1].fit.formula
     checked = cross_checked(replace(report, sections=(Section(models=(*right, wrong)),)), silent)

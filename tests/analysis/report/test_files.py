@@ -48,7 +48,7 @@ def test_a_speaker_set_keeps_its_colour_and_lends_it_to_nothing_else():
 def test_json_and_csv_hold_the_unrounded_numbers_and_say_where_they_came_from(awkward):
     report, out, _ = awkward
     results = json.loads((out / "results.json").read_text("utf-8"), parse_constant=pytest.fail)
-    name = "similarity_speaker_set_sound"
+    name = "similarity_speaker_set_concluding"
     estimate = rows_of(report, name)["estimate"].item()
     assert results["sections"]["similarity"]["tables"][name]["rows"][0]["estimate"] == estimate
     saved = read_table(out / f"tables/{name}.csv", numbers=["estimate"]).iloc[0]
