@@ -24,6 +24,19 @@ from soundalike.analysis.error_rates import character_error_rate, error_rate, wo
         ("二〇二四年增长了百分之五", "2024年增长了5%"),
         ("一共一千二百人", "一共1,200人"),
         ("我用iPhone打电话", "我用 iphone 打电话"),
+        ("十年", "10年"),
+        ("30年", "三十年"),
+        ("九八年", "98年"),
+        ("两千年前", "2000年前"),
+        ("2024年", "2024 年"),
+        ("请打幺幺零", "请打110"),
+        ("房间是零零七", "房间是007"),
+        ("一点五万", "1.5万"),
+        ("他笑着说", "他笑著說"),
+        ("你看它在干什么", "妳看牠在幹甚麼"),
+        ("百二十円のりんご", "120円のリンゴ"),
+        ("コーヒーを 飲む。", "ｺｰﾋｰを飲む"),
+        ("วันนี้อากาศดี", "วันนี้ อากาศ ดี"),
     ],
 )
 def test_ways_of_writing_the_same_speech_are_not_errors(reference, heard):
@@ -42,10 +55,21 @@ def test_ways_of_writing_the_same_speech_are_not_errors(reference, heard):
         ("今天天气很好", "今天天汽好", 2 / 6),
         ("今天天气很好", "no", 1),
         ("मेरा काम", "मेरा कम", 1 / 2),
+        ("三十年", "40年", 1 / 3),
+        ("ありがとう", "ありがとお", 1 / 5),
+        ("国へ帰る", "国へ帰れ", 1 / 4),
+        ("ตากลม", "ตากลน", 1 / 5),
+        ("ພາສາລາວ", "ພາສາລານ", 1 / 7),
+        ("학교에 간다", "학교에 갔다", 1 / 2),
     ],
 )
-def test_errors_are_counted_by_word_or_by_chinese_character(reference, heard, expected):
+def test_errors_are_counted_by_word_or_without_spaces_by_character(reference, heard, expected):
     assert error_rate(reference, heard) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("language", ["ja", "th", "other"])
+def test_whisper_is_scored_by_character_whatever_it_takes_the_language_for(language):
+    assert word_error_rate("ตากลม", "ตากลน", language) == 1 / 5
 
 
 def test_english_characters_include_spaces():
@@ -68,7 +92,9 @@ NUMBERS = "one oh point hundred and a half double minus dollars cents 1.5 $ % -"
 NUMBER_WORDS = st.sampled_from(NUMBERS.split())
 
 
-@given(st.text() | st.lists(NUMBER_WORDS).map(" ".join), st.sampled_from(["red door", "红色的门"]))
+@given(
+    st.text() | st.lists(NUMBER_WORDS).map(" ".join), st.sampled_from(["red door", "红色的门", "赤いドア"])
+)
 def test_whatever_is_typed_gets_a_rate(typed, reference):
     assert error_rate(reference, typed) >= 0
     assert error_rate(f"{reference} {typed}", f"{reference} {typed}") == 0
