@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from statistics import mean
 
+from ...analysis.listeners.rules import Facts
 from .design import Design
-from .exclusions import Facts
 from .questions.base import Reply
 from .screening import HEADPHONE_QUESTIONS, PASS_MARKS, Criterion
 from .steps import DIFFERENT_ANCHOR, HEARD, SAME_ANCHOR, Kind, Step, least_seconds

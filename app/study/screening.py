@@ -1,8 +1,8 @@
 """What is asked and tested before the first trial."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from .model import Model
 from .questions import AnyQuestion
@@ -36,6 +36,13 @@ ELIGIBILITY = (
         name="disorder", prompt=stock("Have you ever had a speech or hearing disorder?"), accept=("no",)
     ),
 )
+STOCK_CRITERIA = {
+    criterion.name: criterion
+    for criterion in (
+        *ELIGIBILITY,
+        Criterion(name="fluent", prompt=stock("Do you speak {language} fluently?")),
+    )
+}
 DEMOGRAPHICS = (
     Choice(
         name="age_group",
@@ -61,10 +68,22 @@ HEADPHONES = Criterion(name="headphones", prompt=stock("Are you wearing headphon
 SPOKEN_LANGUAGES = {"en": stock("English"), "zh": stock("Mandarin Chinese")}
 
 
+def _stock_if_named(given: object) -> object:
+    if not isinstance(given, str):
+        return given
+    if given not in STOCK_CRITERIA:
+        raise ValueError(f"the stock criteria are {', '.join(STOCK_CRITERIA)}. Any other needs a `prompt`")
+    return STOCK_CRITERIA[given]
+
+
+AnyCriterion = Annotated[Criterion, BeforeValidator(_stock_if_named)]
+"""A criterion in full, or the name of a stock one."""
+
+
 class Screening(Model):
     language: Text | None = None
     """Stands for `{language}` in the criteria. By default, the study's first language."""
-    eligibility: tuple[Criterion, ...] = Field(default=ELIGIBILITY, max_length=QUESTIONS_PER_PAGE)
+    eligibility: tuple[AnyCriterion, ...] = Field(default=ELIGIBILITY, max_length=QUESTIONS_PER_PAGE)
     demographics: tuple[AnyQuestion, ...] = Field(default=DEMOGRAPHICS, max_length=QUESTIONS_PER_PAGE)
     headphones: Criterion | None = HEADPHONES
     headphone_tests: tuple[HeadphoneTest, ...] = ("huggins",)

@@ -4,9 +4,14 @@ import pytest
 from soundalike.stimuli.headphones import RATE, antiphase, huggins
 
 
-def intervals(sound):
-    assert sound.shape == (4 * RATE, 2)
-    return [sound[int(start * RATE) : int((start + 1) * RATE)] for start in (0, 1.5, 3)]
+def intervals(sound, gap):
+    """Three of one second, with `gap` seconds of silence between them."""
+    ends = np.cumsum([1, gap, 1, gap]) * RATE
+    first, pause, second, other_pause, third = np.split(sound, ends.astype(int))
+    assert third.shape == (RATE, 2)
+    assert not pause.any()
+    assert not other_pause.any()
+    return [first, second, third]
 
 
 def decibels(samples):
@@ -15,7 +20,7 @@ def decibels(samples):
 
 @pytest.mark.parametrize("target", [1, 2, 3])
 def test_only_the_huggins_target_differs_between_the_ears_and_only_near_600_hz(target):
-    for number, interval in enumerate(intervals(huggins(target, seed=target)), start=1):
+    for number, interval in enumerate(intervals(huggins(target, seed=target), gap=1), start=1):
         left, right = np.fft.rfft(interval.T)
         agreement = np.cos(np.angle(left * right.conj()))  # One bin to the hertz.
         assert agreement[570:631].mean() == pytest.approx(-1 if number == target else 1, abs=0.1)
@@ -25,7 +30,7 @@ def test_only_the_huggins_target_differs_between_the_ears_and_only_near_600_hz(t
 
 @pytest.mark.parametrize("target", [1, 2, 3])
 def test_the_antiphase_target_is_quietest_on_headphones_but_not_in_the_air(target):
-    tones = intervals(antiphase(target, seed=target))
+    tones = intervals(antiphase(target, seed=target), gap=0.5)
     levels = np.array([decibels(tone) for tone in tones])
     assert levels - levels.max() == pytest.approx([-6 * (n == target) for n in (1, 2, 3)], abs=0.01)
     assert np.argmin([decibels(tone.sum(axis=1)) for tone in tones]) != target - 1

@@ -51,7 +51,6 @@ def review(transaction: Transaction, listener_id: int) -> None:
     run = load_run(transaction, listener)
     duplicates = _duplicates(transaction, listener, run)
     known = Facts(
-        screened_out=listener.screened_out,
         repeated_id="id" in duplicates,
         same_browser="browser" in duplicates,
         same_demographics="demographics" in duplicates,

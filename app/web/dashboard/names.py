@@ -13,6 +13,7 @@ STEPS = {
     "practice": "Practice",
     "test": "Trial",
     "anchor": "Anchor pair",
+    "gold": "Gold item",
     "attention": "Attention check",
     "break": "Break",
 }
