@@ -1,36 +1,58 @@
 """The report as one HTML file that needs nothing else and runs no script."""
 
 import base64
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from itertools import groupby
+from functools import cache
+from itertools import count
 from pathlib import Path
 
 import jinja2
 import pandas as pd
 
-from ..inference.contrasts import TEST_COLUMNS
-from ..results import REHEARSAL, Report, Table
+from ..results import REHEARSAL, FittedModel, Report, Section, Table
 from . import record
-from .tables import BASES, Column, columns_of, decimals_for, family_note
+from .findings import Evidence
+from .grids import Grid, grid_of, grids_of
+from .tables import BASES, family_note
 from .wording import counted, number
 
 TEMPLATES = Path(__file__).parents[2] / "templates" / "report"
-FIGURES_IN_A_FINDING = re.compile(r"(\([^()]*(?:95% CI|ρ =)[^()]*\))")
-LONGEST_TABLE = 80
 
 
 @dataclass(frozen=True)
-class Stack:
-    """Families of tests, shown one above another under one header."""
+class ModelTables:
+    """Tables that come from one model, or from none. The model's cautions stand with them."""
 
-    headings: list[str]
-    parts: list[tuple[Table, list[tuple[str, ...]]]]
+    model: FittedModel | None
+    grids: list[Grid]
+
+
+@dataclass(frozen=True)
+class Shelves:
+    """A section's tables: those in view, and those in each of two folds."""
+
+    shown: list[ModelTables]
+    further: list[ModelTables]
+    published: list[ModelTables]
 
 
 def page(report: Report, svgs: Mapping[str, bytes]) -> str:
+    return _template().render(
+        report=report,
+        created=datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"),
+        images={name: base64.b64encode(svg).decode() for name, svg in svgs.items()},
+        # Counted here, because a style sheet's counters would skip what is folded away.
+        next_figure=count(1).__next__,
+        next_table=count(1).__next__,
+        methods=record.methods(report),
+        versions=record.versions(),
+    )
+
+
+@cache
+def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES),
         autoescape=True,
@@ -39,59 +61,43 @@ def page(report: Report, svgs: Mapping[str, bytes]) -> str:
         lstrip_blocks=True,
     )
     environment.filters["spread"] = lambda sd: number(sd, 3 if 0 < sd < 0.2 else 2)
+    environment.tests["evidence"] = lambda part: isinstance(part, Evidence)
     environment.globals.update(
         bases=BASES,
-        blocks=_blocks,
-        columns_of=_shown_columns,
-        family_note=family_note,
-        claim_and_figures=FIGURES_IN_A_FINDING.split,
-        method_of=record.method_of,
-        parameters_of=record.parameters_of,
         counted=counted,
+        family_note=family_note,
+        method_of=record.method_of,
         number=number,
-    )
-    return environment.get_template("report.html").render(
-        report=report,
+        parameters_of=_parameters_of,
         rehearsal=REHEARSAL,
-        created=datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"),
-        images={name: base64.b64encode(svg).decode() for name, svg in svgs.items()},
-        has_published=any(model.basis == "published" for model in report.models),
-        methods=record.methods(report),
-        versions=record.versions(),
+        shelves_of=_shelves_of,
     )
+    return environment.get_template("report.html")
 
 
-def _shown_columns(rows: pd.DataFrame) -> list[Column]:
-    """Nobody reads a long table of numbers on a page, so only its start is shown. Comments are read."""
-    if len(rows) > LONGEST_TABLE:
-        rows = rows.head(300 if rows.select_dtypes("number").empty else 10)
-    return columns_of(rows)
+def _shelves_of(section: Section) -> Shelves:
+    ours = [table for table in section.tables if table.basis != "published"]
+    published = [table for table in section.tables if table.basis == "published"]
+    shown = _by_model(section, [table for table in ours if not table.folded])
+    # A caution about a concluding model stays in view even if all its tables are folded away.
+    in_view = {part.model.name for part in shown if part.model}
+    for model in section.models:
+        if model.notes and model.basis != "published" and model.name not in in_view:
+            shown.append(ModelTables(model, []))
+    further = _by_model(section, [table for table in ours if table.folded])
+    return Shelves(shown, further, _by_model(section, published))
 
 
-def _blocks(tables: Sequence[Table]) -> list[Table | Stack]:
-    blocks: list[Table | Stack] = []
-    for stackable, run in groupby(tables, _holds_only_tests):
-        members = list(run)
-        blocks += [_stack(members)] if stackable and len(members) > 1 else members
-    return blocks
+def _by_model(section: Section, tables: list[Table]) -> list[ModelTables]:
+    models = {model.name: model for model in section.models}
+    return [
+        ModelTables(models.get(name), grids_of([table for table in tables if table.model == name]))
+        for name in dict.fromkeys(table.model for table in tables)
+    ]
 
 
-def _holds_only_tests(table: Table) -> bool:
-    numbers = set(table.rows.select_dtypes("number"))
-    only_tests = "p_holm" in numbers and numbers <= {*TEST_COLUMNS, "p_bootstrap"}
-    return only_tests and len(table.rows) <= LONGEST_TABLE
-
-
-def _stack(tables: Sequence[Table]) -> Stack:
-    decimals = max(decimals_for(table.rows) for table in tables)
-    formatted = [columns_of(table.rows, decimals) for table in tables]
-    fullest_first = sorted(formatted, key=lambda columns: -sum(column.numeric for column in columns))
-    headings = list(dict.fromkeys(c.heading for columns in fullest_first for c in columns if c.numeric))
-    parts = []
-    for table, columns in zip(tables, formatted, strict=True):
-        blank = [""] * len(table.rows)
-        names = zip(blank, *(column.cells for column in columns if not column.numeric), strict=True)
-        labels = [", ".join(filter(None, row)) for row in names]
-        cells = {column.heading: column.cells for column in columns if column.numeric}
-        parts.append((table, list(zip(labels, *(cells.get(name, blank) for name in headings), strict=True))))
-    return Stack(headings, parts)
+def _parameters_of(model: FittedModel) -> Grid | None:
+    """The coefficients, then the thresholds."""
+    rows = pd.concat([model.fit.coefficients, model.fit.thresholds], ignore_index=True)
+    columns = ["term", "estimate", "se", "df", "statistic", "lower", "upper", "p"]
+    return grid_of(Table(model.name, model.title, rows[columns])) if len(rows) else None

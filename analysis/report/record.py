@@ -1,32 +1,33 @@
 """What was done and found, for a methods section and for programs."""
 
-import json
-import math
 import platform
-from dataclasses import asdict
+from functools import cache
 from importlib.metadata import version
 from typing import Any
 
 import pandas as pd
+from pydantic_core import to_json
 
 from ..models import Fit
-from ..results import REHEARSAL, Report, Section
+from ..results import REHEARSAL, Report, Section, Table
 
 
+@cache
 def versions() -> dict[str, str]:
     packages = ("soundalike", "numpy", "scipy", "pandas", "matplotlib")
     return {"Python": platform.python_version()} | {name: version(name) for name in packages}
 
 
 def methods(report: Report) -> str:
-    parts = [f"The answers are {REHEARSAL}."] * report.rehearsal
-    parts += [sentence for section in report.sections for sentence in section.methods]
-    parts += [
-        "Tests were two-sided at the 5% level; intervals are 95% intervals, not adjusted for multiplicity. "
-        f"The analysis used Soundalike {version('soundalike')}."
+    sentences = [f"The answers are {REHEARSAL}."] if report.rehearsal else []
+    sentences += [sentence for section in report.sections for sentence in section.methods]
+    sentences += [
+        "Tests were two-sided at the 5% level, and intervals are 95% intervals, not adjusted for "
+        "multiplicity, unless stated otherwise.",
+        f"The analysis used Soundalike {versions()['soundalike']}.",
     ]
     # A sentence that several sections share stands once, after the last of them.
-    return " ".join(reversed(dict.fromkeys(reversed(parts))))
+    return " ".join(reversed(dict.fromkeys(reversed(sentences))))
 
 
 def method_of(fit: Fit) -> str:
@@ -38,16 +39,12 @@ def method_of(fit: Fit) -> str:
     return f"Linear mixed model, by {'REML' if fit.reml else 'maximum likelihood'}"
 
 
-def parameters_of(fit: Fit) -> pd.DataFrame:
-    """The coefficients, then the thresholds."""
-    table = pd.concat([fit.coefficients, fit.thresholds], ignore_index=True)
-    return table[["term", "estimate", "se", "df", "statistic", "lower", "upper", "p"]]
-
-
-def results_json(report: Report) -> str:
+def results_json(report: Report) -> bytes:
+    """JSON has neither NaN nor infinity; both become null."""
     results = {
         "title": report.title,
         "rehearsal": report.rehearsal,
+        "headlines": [str(finding) for _, finding in report.headlines],
         "notes": report.notes,
         "sections": {section.name: _section(section) for section in report.sections},
         "methods": methods(report),
@@ -57,33 +54,37 @@ def results_json(report: Report) -> str:
         "versions": versions(),
         "inputs": dict(report.hashes),
     }
-    return json.dumps(_finite(results), ensure_ascii=False, allow_nan=False, indent=1) + "\n"
+    return to_json(results, indent=1, inf_nan_mode="null", fallback=_plain) + b"\n"
 
 
 def _section(section: Section) -> dict[str, Any]:
     return {
         "title": section.title,
-        "findings": section.findings,
+        "findings": [str(finding) for finding in section.findings],
         "notes": section.notes,
-        "effects": [asdict(effect) for effect in section.effects],
-        "tables": {
-            table.name: {
-                "caption": table.caption,
-                "basis": table.basis,
-                "family": table.family,
-                "rows": table.rows.to_dict("records"),
-            }
-            for table in section.tables
-        },
+        "effects": section.effects,
+        "tables": {table.name: _table(table) for table in section.tables},
         "figures": {figure.name: figure.caption for figure in section.figures},
-        "models": {model.name: {"basis": model.basis, **model.fit.to_dict()} for model in section.models},
+        "models": {
+            model.name: {"title": model.title, "basis": model.basis, "notes": model.notes}
+            | model.fit.to_dict()
+            for model in section.models
+        },
     }
 
 
-def _finite(value: Any) -> Any:
-    """JSON has neither NaN nor infinity; both become null."""
-    if isinstance(value, dict):
-        return {key: _finite(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_finite(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+def _table(table: Table) -> dict[str, Any]:
+    names = [str(name) for name in table.rows.columns]
+    columns = [column.tolist() for _, column in table.rows.items()]
+    return {
+        "caption": table.caption,
+        "basis": table.basis,
+        "family": table.family,
+        "model": table.model,
+        "rows": [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)],
+    }
+
+
+def _plain(value: Any) -> Any:
+    """A NumPy number as Python's own, and pandas' missing value as None."""
+    return None if value is pd.NA else value.item()

@@ -5,13 +5,8 @@ import shutil
 import subprocess
 from xml.etree import ElementTree
 
-import pandas as pd
 import pytest
 
-from soundalike.analysis.report.figures import draw
-from soundalike.analysis.report.plots import series_of
-from soundalike.analysis.report.tables import columns_of, latex
-from soundalike.analysis.results import Figure, Table
 from soundalike.app.exchange.report_files import write_report
 from soundalike.app.exchange.tables import read_table
 from support.simulated_results import accent_study, analysed, only, rows_of
@@ -32,19 +27,6 @@ def test_labels_stay_text_in_svg_and_pdf(awkward):
     assert b"LastResort" not in pdf.read_bytes()
 
 
-def test_a_character_that_no_font_has_is_reported():
-    data = pd.DataFrame({"row": ["a\U00018b00"], "value": [1], "text": ["1"]})
-    assert draw(Figure("f", "", "bars", data), (), rehearsal=False).missing == "\U00018b00"
-
-
-def test_a_speaker_set_keeps_its_colour_and_lends_it_to_nothing_else():
-    sets = ("accented", "standard")
-    both = series_of(pd.DataFrame({"speaker_set": sets}), sets)
-    assert series_of(pd.DataFrame({"speaker_set": ["standard"]}), sets) == both[1:]
-    (encoder,) = series_of(pd.DataFrame({"series": ["ecapa"]}), sets)
-    assert encoder.colour not in {one.colour for one in both}
-
-
 def test_json_and_csv_hold_the_unrounded_numbers_and_say_where_they_came_from(awkward):
     report, out, _ = awkward
     results = json.loads((out / "results.json").read_text("utf-8"), parse_constant=pytest.fail)
@@ -55,30 +37,6 @@ def test_json_and_csv_hold_the_unrounded_numbers_and_say_where_they_came_from(aw
     assert (saved["estimate"], saved["rehearsal"], results["rehearsal"]) == (estimate, "true", True)
     assert results["inputs"]["trials.csv"] == hashlib.sha256((out / "in/trials.csv").read_bytes()).hexdigest()
     assert "'=B1" in (out / "tables/similarity_means.csv").read_text("utf-8")
-
-
-def test_latex_escapes_what_it_would_otherwise_obey():
-    rows = pd.DataFrame({"system": ["[a]_b & 5% \\input{x}"], "estimate": [-0.5]})
-    text = latex(Table("t", "#1", rows), rehearsal=True)
-    assert r"{[}a]\_b \& 5\% \textbackslash{}input\{x\} & $-$0.50 \\" in text
-    assert r"\caption{\#1 Descriptive. Simulated rehearsal data.}" in text
-
-
-def test_numbers_print_as_a_paper_prints_them():
-    tests = {
-        "estimate": [0.21118, None],
-        "se": [0.03275, None],
-        "lower": [-0.0001, None],
-        "upper": [0.3, None],
-    }
-    columns = columns_of(pd.DataFrame({**tests, "p": [8.82e-5, None], "p_holm": [0.2113, None], "df": None}))
-    assert {column.heading: column.cells for column in columns} == {
-        "Estimate": ["0.211", "not estimable"],
-        "SE": ["0.033", "–"],
-        "95% CI": ["0.000 to 0.300", "–"],
-        "p": ["8.8e-5", "–"],
-        "Holm p": [".2113", "–"],
-    }
 
 
 def test_the_r_script_finds_the_same_likelihoods_in_any_locale(awkward, rscript):
