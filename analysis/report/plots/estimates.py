@@ -6,15 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import MultipleLocator
 
 from ...results import Figure
 from .lettering import LINE, width_of, wrapped
 from .series import GREY, MARKERS, Series, by_series, levels, offsets, split
 from .sheet import DASHED, GAP, NUMBERS, WIDTH, Sheet, padded, room_for
-
-SCALE_STEPS = range(3, 9)
-"""On a rating scale of this many steps, every point has a tick."""
 
 
 def forest(sheet: Sheet, figure: Figure, series: Sequence[Series]) -> None:
@@ -105,8 +101,6 @@ def frame_rows(axes: Axes, figure: Figure, rows: pd.DataFrame) -> None:
         axes.axvline(baseline, color=GREY, **DASHED)
     if figure.limits:
         axes.set_xlim(padded(figure.limits))
-        if np.ptp(figure.limits) in SCALE_STEPS:
-            axes.xaxis.set_major_locator(MultipleLocator(1))
 
 
 def _baselines(figure: Figure, rows: pd.DataFrame) -> list[float]:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure as Canvas
 from matplotlib.lines import Line2D
@@ -27,6 +28,8 @@ NUMBERS = 32.0
 """The width of the numbers beside an axis, or twice what the last of them overhangs its end."""
 WIDEST_NAME = 0.42 * WIDTH
 MOST_ROWS_UNSHADED = 12
+MOST_STEPS = 6
+"""Between the ticks of an axis."""
 DASHED: dict[str, Any] = {"linestyle": (0, (3.7, 1.6)), "linewidth": 0.8}
 
 
@@ -80,8 +83,8 @@ class Sheet:
         """Empty axes at the top of the free space. The caller moves `filled` on."""
         axes = self.canvas.add_axes((0, 0, 1, 1))
         self._places[axes] = Bbox.from_bounds(left, self.filled, width, height)
-        axes.xaxis.set_major_locator(_round_numbers(width / (0.9 * NUMBERS)))
-        axes.yaxis.set_major_locator(_round_numbers(height / (1.6 * LINE)))
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_locator(MaxNLocator(MOST_STEPS, steps=[1, 2, 5, 10], min_n_ticks=2))
         # Left to itself, matplotlib measures every tick to place axis labels, which the sheet writes instead.
         axes.xaxis.set_label_coords(0, 0)
         axes.yaxis.set_label_coords(0, 0)
@@ -137,6 +140,9 @@ class Sheet:
     def finish(self) -> Canvas:
         self.canvas.set_size_inches(WIDTH / 72, self.filled / 72)
         for axes, place in self._places.items():
+            if axes.yaxis.get_visible():
+                place.x0 += max(_widest_number(axes.yaxis) + GAP - NUMBERS, 0)
+            _thin_out(axes.xaxis, place.width)
             left, bottom = place.x0 / WIDTH, 1 - place.y1 / self.filled
             axes.set_position((left, bottom, place.width / WIDTH, place.height / self.filled))
         return self.canvas
@@ -154,5 +160,17 @@ def padded(limits: tuple[float, float]) -> tuple[float, float]:
     return low - (high - low) * 0.04, high + (high - low) * 0.04
 
 
-def _round_numbers(most: float) -> MaxNLocator:
-    return MaxNLocator(min(max(round(most), 3), 6), steps=[1, 2, 5, 10], min_n_ticks=2)
+def _widest_number(axis: Axis) -> float:
+    return max(map(width_of, axis.get_major_formatter().format_ticks(list(axis.get_majorticklocs()))))
+
+
+def _thin_out(axis: Axis, length: float) -> None:
+    """Fewer ticks along the axis, until their numbers stand clear of one another."""
+    locator = axis.get_major_locator()
+    low, high = axis.get_view_interval()
+    if isinstance(locator, MaxNLocator):
+        for steps in range(MOST_STEPS, 0, -1):
+            locator.set_params(nbins=steps)
+            first, second, *_ = locator()
+            if length * (second - first) / abs(high - low) > _widest_number(axis) + GAP:
+                break
