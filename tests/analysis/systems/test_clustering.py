@@ -39,7 +39,9 @@ def test_answers_that_all_agree_have_no_standard_error():
 
 
 def test_few_speakers_are_not_generalised_over_and_the_words_say_so():
-    rows = pd.MultiIndex.from_product([range(9), "abc", range(6)], names=["listener", "speaker", "item"])
+    rows = pd.MultiIndex.from_product(
+        [range(9), list("abc"), range(6)], names=["listener", "speaker", "item"]
+    )
     rows = rows.to_frame(index=False).astype(str)
     rows["stimulus"] = rows["speaker"] + rows["item"]
     assert sampled_units(rows) == ["listener", "item"]
