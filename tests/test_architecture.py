@@ -16,7 +16,7 @@ MAY_IMPORT = {
     "analysis": ("analysis", "stimuli"),
     "analysis.models": ("analysis.models", "stimuli.errors", "stimuli.progress"),
     "app.study": ("app.study", "analysis", "stimuli"),
-    "app.store": ("app.store", "app.study", "stimuli"),
+    "app.store": ("app.store", "app.study", "analysis.listeners", "stimuli"),
     "app.exchange": ("app.exchange", "app.workspace", *BELOW_FILES),
     "app.workspace": ("app.workspace", "app.exchange", *BELOW_FILES),
     "app.speech": ("app.speech", "app.workspace", "app.exchange", *BELOW_FILES),

@@ -12,10 +12,10 @@ import pytest
 from pydantic import BaseModel
 from typer.main import get_command
 
+from soundalike.analysis.listeners.rules import RULES
 from soundalike.app.cli.main import cli
 from soundalike.app.exchange.formats.yaml_files import parse_yaml
 from soundalike.app.exchange.importing.mapping import ImportMapping
-from soundalike.app.study.exclusions import RULES
 from soundalike.app.study.folder import StudyFolder
 from soundalike.app.study.questions import TYPES
 from soundalike.app.study.settings import Settings
@@ -68,7 +68,7 @@ def test_a_command_has_an_example_and_all_its_options_are_documented(name):
 
 def test_every_setting_question_type_and_rule_is_documented():
     study = {*keys(Settings), *TYPES, *(key for kind in TYPES.values() for key in keys(kind))}
-    study |= {rule.__name__ for rule in RULES}
+    study |= {rule.name for rule in RULES}
     for names, text in (
         (study, PAGES["study-yaml"] + PAGES["exclusions"]),
         ({*keys(ImportMapping)}, PAGES["importing"] + PAGES["exclusions"]),
