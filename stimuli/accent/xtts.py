@@ -2,12 +2,14 @@
 
 import hashlib
 import pickle
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import indic_numtowords
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -32,6 +34,17 @@ PICKLED_SETTINGS: list[Any] = [
 
 Voice = tuple[torch.Tensor, torch.Tensor]
 """The encoder's conditioning latents and the vocoder's speaker embedding."""
+UNSPELLABLE = (NotImplementedError, OverflowError, LookupError, ValueError, AssertionError)
+"""How num2words refuses a number that is too large, or a form such as an ordinal that a language lacks."""
+
+
+def _with_number_words(text: str, language: str) -> str:
+    """XTTS spells out numbers with num2words, which has no Hindi."""
+    if language != "hi":
+        return text
+    text = re.sub(r"(?<=\d),(?=\d)", "", text)
+    text = re.sub(r"(?<=\d)\.(\d+)", lambda decimals: f" दशमलव {' '.join(decimals[1])}", text)
+    return re.sub(r"\d+", lambda digits: indic_numtowords.num2words(str(int(digits[0])), lang="hi"), text)
 
 
 class _ReadOnlyXtts(Xtts):  # type: ignore[misc]
@@ -77,10 +90,15 @@ class Synthesiser:
     def text_tokens(self, text: str, text_language: str, token_language: str) -> list[int] | None:
         """The text, spelt out by its own language's rules, under another language's token.
 
-        None if it holds a character that the model lacks, or is more than the model takes.
+        None if it holds a character that the model lacks or a number that cannot be spelt out, or is more
+        than the model takes.
         """
         vocabulary = self.xtts.tokenizer.tokenizer
-        spelt = self.xtts.tokenizer.preprocess_text(text.strip(), text_language.split("-")[0])
+        language = text_language.split("-")[0]
+        try:
+            spelt = self.xtts.tokenizer.preprocess_text(_with_number_words(text.strip(), language), language)
+        except UNSPELLABLE:
+            return None
         tokens: list[int] = vocabulary.encode(f"[{token_language}]{spelt}".replace(" ", "[SPACE]")).ids
         fits = len(tokens) < self.xtts.args.gpt_max_text_tokens
         return tokens if fits and vocabulary.token_to_id("[UNK]") not in tokens else None
@@ -110,6 +128,7 @@ class Synthesiser:
 
     def speak(self, text: str, language: str, voice: Voice, seed: int) -> NDArray[np.float32]:
         torch.manual_seed(seed)
+        text = _with_number_words(text, language)
         return np.asarray(self.xtts.inference(text, language, *voice, **self.sampling)["wav"], np.float32)
 
     @cached_property

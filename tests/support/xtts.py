@@ -9,7 +9,7 @@ import soundfile
 
 import soundalike.stimuli
 
-LANGUAGES = ("en", "es", "de", "zh-cn")
+LANGUAGES = ("en", "es", "de", "zh-cn", "hi")
 TINY = {"gpt_layers": 2, "gpt_n_model_channels": 64, "gpt_n_heads": 2, "gpt_max_audio_tokens": 32}
 
 
@@ -25,6 +25,7 @@ def save_xtts(folder, *, full_size=False, seed=0):
     folder.mkdir(parents=True)
     special = ["[STOP]", "[UNK]", "[SPACE]", "[START]", *(f"[{language}]" for language in LANGUAGES)]
     symbols = [*special, *string.ascii_lowercase, *string.digits, *".,!?'-áéíñóú"]
+    symbols += map(chr, range(0x900, 0x966))  # Devanagari, without its digits.
     symbols += [f"unused{number}" for number in range(6681 - len(symbols) if full_size else 0)]
     vocabulary = Tokenizer(models.BPE({symbol: n for n, symbol in enumerate(symbols)}, [], unk_token="[UNK]"))
     vocabulary.pre_tokenizer = pre_tokenizers.Whitespace()

@@ -205,3 +205,23 @@ def test_wrong_files_and_languages_are_named(base, folder, tmp_path):
     with pytest.raises(InputError, match="has no language Spanish"):
         base.check_language("Spanish")
     assert (base.check_language("en_GB"), base.check_language("zh")) == ("en", "zh-cn")
+
+
+@pytest.mark.parametrize(
+    ("digits", "words"),
+    [("50 सैनिक", "पचास सैनिक"), ("५० सैनिक", "पचास सैनिक"), ("1,00,000", "एक लाख"), ("2.5", "दो दशमलव पाँच")],
+)
+def test_hindi_numbers_are_spelt_out(base, digits, words):
+    assert base.text_tokens(digits, "hi", "en") == base.text_tokens(words, "hi", "en") is not None
+
+
+def test_hindi_with_a_digit_is_spoken(base, clips):
+    voice = base.voice(clips["path"].iloc[0])
+    assert np.array_equal(base.speak("50", "hi", voice, 0), base.speak("पचास", "hi", voice, 0))
+
+
+@pytest.mark.parametrize("language", ["en", "es", "de", "cs", "ar", "ru", "tr", "hu", "pl", "nl", "hi"])
+def test_a_number_that_cannot_be_spelt_out_is_no_crash(base, language):
+    for text in ("9" * 700, "1. a", "1st 1º 1e 1-й", "0,5 1.5", "$3"):
+        tokens = base.text_tokens(text, language, "en")
+        assert tokens is None or len(tokens) > 1
