@@ -141,7 +141,7 @@ def train(
     with progress("Reading clips") as report:
         examples = tokenise(synthesiser, clips, origin.speech_language, origin.language, report)
     if len(examples) < len(clips):
-        unfit = f"{len(clips) - len(examples):,} clips are too long, or have characters that the model lacks."
+        unfit = f"{len(clips) - len(examples):,} clips are too long, or have text that the model cannot read."
         if not examples:
             raise InputError(f"{corpus}: all {unfit} Check --speech-language.")
         warn(f"{unfit} They are left out.")
@@ -172,7 +172,7 @@ def speak(
         ),
     ] = "1",
     base: Annotated[
-        str, typer.Option(metavar="NAME", help="Also speak without a vector, and name that accent so.")
+        str, typer.Option(metavar="NAME", help="The base model's own accent. Adds its speech (α = 0).")
     ] = "",
     prompts: Prompts = None,
     speakers: Speakers = None,

@@ -21,10 +21,12 @@ class AccentJob:
     def __init__(self, script: Script, model: Path, files: Sequence[Path], alpha: str, base: str, seed: int):
         self.script, self.seed = script, seed
         self.vectors = [load_vector(file) for file in files]
-        self.conditions = parse_conditions([vector.origin.accent for vector in self.vectors], alpha, base)
+        self.accents = [vector.origin.accent for vector in self.vectors]
+        conditions = parse_conditions(self.accents, alpha, base)
         self.language = self.vectors[0].origin.language
         self.model = Synthesiser(model)
         self.model_name = f"XTTS-v2 sha256:{self.model.sha256}"
+        self.conditions = [each if each.mix else self._only_base(each) for each in conditions]
         problems = [*self._vector_problems(files), *self._text_problems()]
         problems += [
             f"Speaker {speaker} has under a second of audio. Add an enrolment recording."
@@ -43,7 +45,7 @@ class AccentJob:
         voices = {speaker: model.voice(path) for speaker, path in script.segment_files().items()}
         for condition in self.conditions:
             settings, files = self._settings(condition), {}
-            mixer.apply(condition.alphas)
+            mixer.apply([condition.mix.get(accent, 0.0) for accent in self.accents])
             for prompt in self._missing(condition):
                 request = _digest(self.model_name, settings, prompt, script.enrolments[prompt.speaker].sha256)
                 file = script.work / "xtts" / f"{request}.wav"
@@ -54,10 +56,23 @@ class AccentJob:
                     write_atomically(file, wav_bytes(speech, model.output_rate))
                 files[prompt] = file
                 progress(done := done + 1, self.total)
-            columns = {"accent": condition.accent, "alpha": condition.alpha}
+            columns = condition.columns(self.accents)
             script.add(condition.system, self.model_name, settings, files, **columns)
             added[condition.system] = len(files)
         return added
+
+    def _only_base(self, base: Condition) -> Condition:
+        """A study has the base model's speech once, under the name that it first got."""
+        known = self.script.systems_made_with(self.model_name, self._settings(base))
+        if not known or base.system in known:
+            return base
+        system, accent = next(iter(known.items()))
+        if base.accent:
+            raise InputError(
+                f"The study already has the base model's speech, as the system {system}. Leave out --base, "
+                f"or set those rows' system and accent to {base.accent} in {self.script.folder.stimuli}."
+            )
+        return Condition(system, accent, {})
 
     def _missing(self, condition: Condition) -> list[Prompt]:
         return self.script.missing(condition.system, self.model_name, self._settings(condition))
@@ -65,8 +80,8 @@ class AccentJob:
     def _settings(self, condition: Condition) -> dict[str, Any]:
         mix = {
             vector.origin.accent: {"alpha": alpha, "sha256": vector.sha256}
-            for vector, alpha in zip(self.vectors, condition.alphas, strict=True)
-            if alpha
+            for vector in self.vectors
+            if (alpha := condition.mix.get(vector.origin.accent))
         }
         return {"vectors": mix, "language": self.language, "seed": self.seed, **self.model.sampling}
 
@@ -86,9 +101,12 @@ class AccentJob:
         for item, text in dict.fromkeys((prompt.item, prompt.text) for prompt in self.script.prompts):
             if len(text) > longest:
                 yield f"Item {item} is longer than the {longest} characters that the model can say. Split it."
-            elif tokens(text) is None:
-                unknown = " ".join(sign for sign in dict.fromkeys(text) if tokens(sign) is None)
+            elif tokens(text) is not None:
+                continue
+            elif unknown := " ".join(sign for sign in dict.fromkeys(text) if tokens(sign) is None):
                 yield f"Item {item} has characters that the model lacks: {unknown}. Write it without them."
+            else:
+                yield f"Item {item} is too long, or has a number that the model cannot read: spell it out."
 
 
 def _digest(*parts: object) -> str:

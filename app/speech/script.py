@@ -76,6 +76,12 @@ class Script:
         segments = self._originals[self._originals["item"] == enrolment.ITEM]
         return dict(zip(segments["speaker"], map(Path, segments["path"]), strict=True))
 
+    def systems_made_with(self, model: str, settings: Mapping[str, Any]) -> dict[str, str]:
+        """The study's systems that have this provenance, each with its accent."""
+        provenance = pd.Series(_provenance(model, settings))
+        made = self._recordings[self._recordings.reindex(columns=provenance.index).eq(provenance).all(axis=1)]
+        return dict(zip(made["system"], made["accent"], strict=True))
+
     def missing(self, system: str, model: str, settings: Mapping[str, Any]) -> list[Prompt]:
         """The prompts that the study has no recording of. Refuses to mix unlike recordings in one system."""
         names = self._recordings["system"]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from random import Random
 from typing import TYPE_CHECKING, Any
 
+from ....stimuli.accent.conditions import accents_in
 from ..recording import Recording
 from ..wording import Language, Text, stock
 from .base import About
@@ -40,9 +41,11 @@ class AccentIdentification(Choice):
         return super().simulate(random, recordings)
 
     def exported(self, answers: "DataFrame", language: Language) -> dict[str, Any]:
+        from ....analysis.clones.accent_conditions import heard_accents
+
         if "accent" not in answers:  # Only anchors, which have no columns, are answered so far.
             return {}
-        expected = answers["accent"].map(self._option_for, na_action="ignore")
+        expected = heard_accents(answers).map(self._option_for, na_action="ignore")
         return {"expected": expected, "correct": (answers["response"] == expected).where(expected.notna())}
 
     def problems(self, recordings: Sequence[Recording]) -> list[str]:
@@ -51,6 +54,6 @@ class AccentIdentification(Choice):
             return ["it needs an `accent` column in stimuli.csv."]
         return [
             f"the accent {accent!r} of stimuli.csv is not among its options. Add it, or correct the table."
-            for accent in sorted({part.strip() for mix in accents for part in mix.split("+")})
+            for accent in sorted({name for cell in accents for name in accents_in(cell)})
             if self._option_for(accent) is None
         ]

@@ -47,7 +47,7 @@ def study(folder):
     command("init", study, "--template", "accent")
     options = ("--stimuli", folder / "voices.csv", "--prompts", folder / "prompts.csv", "--base", "American")
     speak(folder, study, "Spanish", alpha="0,1", options=options)
-    speak(folder, study, "Spanish", "British", alpha="0.25+0.75")
+    speak(folder, study, "Spanish", "British", alpha="0,0.25+0.75")
     return study
 
 
@@ -62,29 +62,27 @@ class TestWithTheExtra:
     def test_recordings_become_a_study_that_check_accepts(self, folder, study):
         command("check", study)
         rows = rows_of(study).query("system != 'original'").set_index("system")
-        assert rows[["accent", "alpha"]].apply(tuple, axis=1).to_dict() == {
-            "American": ("American", ""),
-            "Spanish_0": ("Spanish", "0"),
-            "Spanish_1": ("Spanish", "1"),
-            "Spanish_0.25+British_0.75": ("Spanish+British", "0.25"),
+        assert rows[["accent", "alpha", "alpha_Spanish", "alpha_British"]].apply(tuple, axis=1).to_dict() == {
+            "American": ("American", "0", "0", ""),
+            "Spanish_1": ("Spanish", "1", "1", ""),
+            "Spanish_0.25+British_0.75": ("Spanish+British", "", "0.25", "0.75"),
         }
-        audio = [(study / file).read_bytes() for file in rows["file"]]
-        assert audio[0] == audio[1]
-        assert len(set(audio)) == 3
+        assert len({(study / file).read_bytes() for file in rows["file"]}) == 3
         mix = json.loads(rows["settings"].iloc[-1])["vectors"]
         assert {accent: part["alpha"] for accent, part in mix.items()} == {"Spanish": 0.25, "British": 0.75}
         assert set(rows["reference"]) == {"ana/original/enrolment-segment"}
         assert str(folder) not in (study / "stimuli.csv").read_text()
         assert "Spanish_1: 0 added" in speak(folder, study, "Spanish", alpha="1")
+        with pytest.raises(InputError, match="already has the base model's speech, as the system American"):
+            speak(folder, study, "Spanish", alpha="1", options=("--base", "General"))
 
     def test_a_browser_can_take_the_study_and_alpha_reaches_the_export(self, study, new_page):  # noqa: F811
         trials = trials_of_one_listener(study, new_page())
         named = trials.query("question == 'accent_identification'")
         assert dict(zip(named["alpha"], named["expected"], strict=True)) == {
-            "": "American",
-            "0": "Spanish",
+            "0": "American",
             "1": "Spanish",
-            "0.25": "",
+            "": "",
         }
 
     def test_training_resumes_and_a_changed_vector_cannot_join_its_old_system(self, folder, study):
