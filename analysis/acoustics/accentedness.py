@@ -1,4 +1,4 @@
-"""How close each recording is to the accent that it is meant to have."""
+"""How close each recording is to each of a study's accents."""
 
 from collections.abc import Mapping
 from functools import cache as once
@@ -6,6 +6,7 @@ from functools import cache as once
 import numpy as np
 import pandas as pd
 
+from ...stimuli.accent.conditions import accents_in
 from ...stimuli.manifest import ORIGINAL
 from ..report.wording import listed
 from .cache import Cache
@@ -15,15 +16,15 @@ from .measures import Measured, measure_each
 
 
 def accentedness(recordings: pd.DataFrame, source: str, labels: Mapping[str, str], cache: Cache) -> Measured:
-    """Against each recording's `accent`. A mix, `A+B`, gets the summed probability and the mean similarity.
+    """A row for each test recording and each accent of the study: `probability` and `similarity`.
 
+    Every accent is scored, since the base model's speech is the baseline of all, and a mix has several.
     Similarity is to other speakers' real recordings of the accent, so that the voice itself does not count.
     """
     model = find_classifier(source)
     load = once(lambda: load_classifier(model))
-    used = recordings[
-        (recordings["accent"] != "") & ((recordings["role"] == "test") | (recordings["system"] == ORIGINAL))
-    ]
+    is_example = (recordings["system"] == ORIGINAL) & (recordings["accent"] != "")
+    used = recordings[(recordings["role"] == "test") | is_example]
     results = measure_each(used, f"accent {model}", lambda samples: load()(samples), cache)
     known = results[0]["labels"].tolist()
     vectors, real = np.array([result["vector"] for result in results]), used["system"] == ORIGINAL
@@ -43,15 +44,21 @@ def accentedness(recordings: pd.DataFrame, source: str, labels: Mapping[str, str
         unheard.add(name)
         return np.full(vectors.shape[1], np.nan)
 
-    rows = {}
-    for row, result in zip(used.to_dict("records"), results, strict=True):
-        if row["role"] == "test":
-            names = [name.strip() for name in row["accent"].split("+")]
-            indices = {label(name) for name in names}
-            rows[row["recording"]] = (
-                sum(np.nan if index is None else float(result["probabilities"][index]) for index in indices),
-                np.mean([result["vector"] @ typical(name, row["speaker"]) for name in names]),
-            )
+    tested = used.loc[used["role"] == "test", "accent"]
+    accents = list(dict.fromkeys(name for cell in tested for name in accents_in(cell)))
+    rows = [
+        {
+            "recording": row["recording"],
+            "classifier": model.name,
+            "accent": name,
+            "probability": np.nan if label(name) is None else float(result["probabilities"][label(name)]),
+            "similarity": float(result["vector"] @ typical(name, row["speaker"])),
+            "model": str(model),
+        }
+        for row, result in zip(used.to_dict("records"), results, strict=True)
+        if row["role"] == "test"
+        for name in accents
+    ]
     notes = []
     if unknown:
         notes.append(
@@ -63,7 +70,4 @@ def accentedness(recordings: pd.DataFrame, source: str, labels: Mapping[str, str
             f"No accent_similarity for {listed(sorted(unheard))} where no other speaker has an original "
             "with that `accent`. Add some; with the role enrolment they are not rated."
         )
-    columns = pd.DataFrame.from_dict(
-        rows, orient="index", columns=["accent_probability", "accent_similarity"]
-    )
-    return Measured(columns.assign(accent_model=str(model)), notes)
+    return Measured(pd.DataFrame(rows).set_index("recording"), notes)

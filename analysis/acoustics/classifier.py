@@ -1,6 +1,8 @@
 """An accent or language classifier: its probabilities, and its embedding of the accent."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -29,7 +31,7 @@ def load_classifier(model: Pretrained) -> Callable[[Samples], Result]:
         import torch
         from speechbrain.lobes.models.ECAPA_TDNN import Classifier as CosineClassifier
 
-        labels = [str(label) for _, label in sorted(network.hparams.label_encoder.ind2lab.items())]
+        labels = _labels(network.hparams.label_encoder, Path(model.source))
     scale = COSINE_SCALE if isinstance(network.mods.classifier, CosineClassifier) else 1
 
     def classify(samples: Samples) -> Result:
@@ -45,6 +47,15 @@ def load_classifier(model: Pretrained) -> Callable[[Samples], Result]:
         }
 
     return classify
+
+
+def _labels(encoder: Any, folder: Path) -> list[str]:
+    """SpeechBrain passes over a missing label file in silence, and renames the file in a `savedir`."""
+    if not encoder.ind2lab:
+        encoder.load_if_possible(folder / "label_encoder.ckpt")
+    if not encoder.ind2lab:
+        raise ValueError("it has no labels: its label_encoder.txt or label_encoder.ckpt is missing or empty.")
+    return [str(label) for _, label in sorted(encoder.ind2lab.items())]
 
 
 def label_index(labels: Sequence[str], name: str) -> int | None:

@@ -1,11 +1,10 @@
 """Writing a study's table of objective scores."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
-from ...analysis.acoustics.accentedness import accentedness
 from ...analysis.acoustics.cache import Cache
 from ...analysis.acoustics.dnsmos import quality
 from ...analysis.acoustics.encoders import find_encoder
@@ -13,12 +12,14 @@ from ...analysis.acoustics.measures import Measured
 from ...analysis.acoustics.pairs import speaker_similarity
 from ...analysis.acoustics.utmos import naturalness
 from ...analysis.acoustics.whisper import error_rates
+from ...analysis.clones.wrong_texts import without_wrong_texts
 from ...stimuli.errors import InputError
 from ...stimuli.progress import Progress
 from ..exchange import acoustic_tables
 from ..exchange.tables import write_table
 from ..workspace.provenance import HASH, SCORES, scored_recordings
 from ..workspace.study import Study
+from .accent_scoring import score_accents
 
 DECIMALS = 6
 MODELS = ("wer_model", "speaker_model", "dnsmos_model", "utmos_model", "accent_model")
@@ -31,7 +32,8 @@ class Models:
     language: str | None
     encoder: str
     utmos: str
-    accent: str
+    accent: Sequence[str]
+    """Classifiers of accent or language."""
     accent_labels: Mapping[str, str]
     """From an `accent` of the stimulus table, case-folded, to the classifier's label."""
 
@@ -88,10 +90,10 @@ class Scorer:
             case "utmos":
                 return naturalness(self.test, models.utmos, cache)
             case _:
-                return accentedness(recordings, models.accent, models.accent_labels, cache)
+                return score_accents(self.study, models.accent, models.accent_labels, cache)
 
-    def summary(self) -> pd.DataFrame:
-        """Mean scores by speaker set and system."""
-        table = acoustic_tables.read_scores(self.study.folder.scores)
+    def summary(self) -> tuple[pd.DataFrame, list[str]]:
+        """Mean scores by speaker set and system, and notes on the texts that no recording matches."""
+        table, notes = without_wrong_texts(acoustic_tables.read_scores(self.study.folder.scores))
         cells = table.groupby(["speaker_set", "system"], sort=False)
-        return cells[[name for name in acoustic_tables.SCORES if name in table]].mean().reset_index()
+        return cells[[name for name in acoustic_tables.SCORES if name in table]].mean().reset_index(), notes

@@ -124,15 +124,31 @@ def test_accent_scores_are_the_classifiers_own(head, tmp_path, cache):
     outputs = torch.cat([network.classify_batch(torch.from_numpy(demo_speech(clip)))[0] for clip in clips])
     _, chinese, hindi = ((30 * outputs).softmax(dim=1) if head == "COSINE" else outputs.exp()).T.tolist()
     to_other_speaker = [embed(demo_speech(clip)) @ embed(demo_speech(clips[2])) for clip in clips[:2]]
-    probabilities, similarities = (
-        measured.columns["accent_probability"],
-        measured.columns["accent_similarity"],
-    )
-    assert probabilities.tolist() == pytest.approx(
-        [*chinese[:2], chinese[3] + hindi[3], math.nan], abs=1e-4, nan_ok=True
-    )
-    assert similarities.tolist() == pytest.approx(
-        [*to_other_speaker, math.nan, math.nan], abs=1e-5, nan_ok=True
-    )
+    scores = measured.columns.pivot(columns="accent", values=["probability", "similarity"])
+    tested = [0, 1, 3, 4]
+    assert scores.index.tolist() == [clips[row] for row in tested]
+    for accent, expected in (("Mandarin", chinese), ("hindi", hindi), ("Scottish", [math.nan] * 5)):
+        expected = [expected[row] for row in tested]
+        assert scores["probability", accent].tolist() == pytest.approx(expected, abs=1e-4, nan_ok=True)
+    assert scores["similarity", "Mandarin"].tolist()[:2] == pytest.approx(to_other_speaker, abs=1e-5)
+    assert scores["similarity", "hindi"].isna().all()
     assert "--accent-label Scottish=LABEL" in measured.notes[0]
     assert "Scottish and hindi" in measured.notes[1]
+
+
+def test_a_classifier_that_speechbrain_saved_keeps_its_labels(tmp_path, cache):
+    from speechbrain.inference.classifiers import EncoderClassifier
+
+    published, saved = write_checkpoint(tmp_path / "published", width=32), tmp_path / "savedir"
+    EncoderClassifier.from_hparams(
+        str(published), savedir=saved, overrides={"pretrained_path": str(published)}
+    )
+    assert not (saved / "label_encoder.txt").exists()
+    recordings = table("s01_birch_ferry", accent="Hindi")
+    first, second = (
+        accentedness(recordings, str(folder), {}, cache).columns for folder in (published, saved)
+    )
+    assert second["probability"].item() == first["probability"].item()
+    (published / "label_encoder.txt").unlink()
+    with pytest.raises(UnavailableError, match="it has no labels"):
+        accentedness(recordings, str(published), {}, cache)

@@ -124,3 +124,23 @@ class TestWithACheckpoint:
         write_table(read_table(study / "stimuli.csv")[:-1], study / "stimuli.csv")
         assert "earlier scores were removed: speaker_similarity" in command(*accent)
         assert "speaker_similarity" not in read_scores(study / "scores.csv")
+
+    def test_accent_classifiers_stand_side_by_side_and_a_mix_keeps_each_accent(self, tmp_path, encoder):
+        labels = {"accent": ["English", "English", "Hindi", "Hindi", "English+Hindi", "English+Hindi"]}
+        study = demo_study(tmp_path, ["s01"], **labels, alpha="", alpha_English="0.3", alpha_Hindi="0.7")
+        second = write_checkpoint(tmp_path / "second", width=32, seed=1)
+        command("score", study, "--measure=accent", "--accent-model", encoder)
+        before = read_scores(study / "scores.csv")["accent_probability"]
+        assert before.isna().tolist() == [False] * 4 + [True] * 2
+        assert "are by first" in command("score", study, "--measure=accent", "--accent-model", second)
+        assert read_scores(study / "scores.csv")["accent_probability"].equals(before)
+
+        rows = pd.read_csv(study / "accent_scores.csv")
+        assert rows.groupby(["classifier", "accent"]).size().to_dict() == {
+            (classifier, accent): 6 for classifier in ("first", "second") for accent in ("English", "Hindi")
+        }
+        assert rows["probability"].nunique() == len(rows)
+        assert set(rows.dropna(subset="alpha")[["accent", "alpha"]].itertuples(index=False)) == {
+            ("English", 0.3),
+            ("Hindi", 0.7),
+        }
