@@ -3,6 +3,8 @@ from typing import Annotated
 
 from typer import Argument
 
+from .console import progress
+
 
 def command(
     backup: Annotated[Path, Argument(metavar="BACKUP", help="A file that `backup` wrote.")],
@@ -12,7 +14,8 @@ def command(
 
     Example: soundalike restore my-study-monday.zip my-study
     """
-    from ..workspace.backup import restore
+    from ..workspace.restoring import restore
 
-    restore(backup, folder)
+    with progress("Restoring") as report:
+        restore(backup, folder, report)
     print(f"Restored {folder}. Serve it with: soundalike serve {folder}")

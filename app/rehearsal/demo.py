@@ -9,6 +9,7 @@ from ..store.store import Store
 from ..study.exclusions import Exclusions
 from ..study.folder import StudyFolder
 from ..study.wording import Text
+from ..web.dashboard.downloads import download_job
 from ..web.dashboard.jobs import Runner, status
 from ..workspace.provenance import install_results
 from ..workspace.recordings import read_stimuli
@@ -46,7 +47,7 @@ def missing_listeners(folder: StudyFolder) -> int:
 
 def make_report(folder: StudyFolder) -> Path:
     """The way that the dashboard does, so that it is there to be read."""
-    runner = Runner(folder, "report", "--bootstrap", "0")
+    runner = Runner(folder, download_job(folder, "report"))
     runner.start()
     runner.join()
     made = status(folder, "report")

@@ -6,9 +6,22 @@ from sqlalchemy import MetaData, func, insert, select
 
 from ...stimuli.errors import InputError
 from .schema import migrate, revision_of
-from .setup import connected
+from .setup import connected, is_empty
 
 _ROWS_AT_ONCE = 20_000
+
+
+def require_empty(url: str) -> None:
+    if not is_empty(url):
+        raise InputError("The PostgreSQL database already holds a study. Restore into an empty one.")
+
+
+def require_only_tables(database: Path) -> None:
+    """Triggers and views are programs, which would run inside the server. A study has none."""
+    with connected(database, write=False) as reading:
+        programs = "SELECT name FROM sqlite_master WHERE lower(type) NOT IN ('table', 'index')"
+        if reading.exec_driver_sql(programs).first():
+            raise InputError("The database holds a trigger or a view, which Soundalike never writes.")
 
 
 def copy_database(source: Path | str, target: Path | str) -> None:
@@ -23,7 +36,7 @@ def copy_database(source: Path | str, target: Path | str) -> None:
             return
         with connected(target, write=True) as writing:
             if revision_of(writing) is not None:
-                raise InputError("The PostgreSQL database already holds a study. Restore into an empty one.")
+                raise InputError("The database to be filled already holds a study.")
             migrate(writing, revision)
             theirs, ours = MetaData(), MetaData()
             theirs.reflect(reading)

@@ -15,7 +15,7 @@ _WRITER_LOCK = 0x536F756E64
 _WRITER_PRAGMAS = (
     "journal_mode=WAL",
     "synchronous=FULL",
-    "fullfsync=ON",
+    "fullfsync=ON",  # A plain sync on macOS leaves the data in the disk's own cache.
     "foreign_keys=ON",
     "secure_delete=ON",
 )
@@ -45,7 +45,7 @@ def _sqlite(path: Path, *, write: bool) -> Engine:
     return engine
 
 
-def _postgres(url: str, *, write: bool) -> Engine:
+def _postgres(url: str, *, write: bool, name: str) -> Engine:
     try:
         address = make_url(url)
     except (ArgumentError, ValueError):
@@ -57,7 +57,7 @@ def _postgres(url: str, *, write: bool) -> Engine:
         hide_parameters=True,
         pool_pre_ping=True,
         isolation_level="READ COMMITTED" if write else "REPEATABLE READ",
-        connect_args={"connect_timeout": 5},
+        connect_args={"connect_timeout": 5, "application_name": name},
     )
     if write:
 
@@ -71,6 +71,11 @@ def _postgres(url: str, *, write: bool) -> Engine:
     return engine
 
 
-def engine_for(location: Path | str, *, write: bool) -> Engine:
-    """For an SQLite file or a PostgreSQL URL. A reader sees one snapshot for the whole of a transaction."""
-    return _sqlite(location, write=write) if isinstance(location, Path) else _postgres(location, write=write)
+def engine_for(location: Path | str, *, write: bool, name: str = "soundalike") -> Engine:
+    """For an SQLite file or a PostgreSQL URL. A reader sees one snapshot for the whole of a transaction.
+
+    PostgreSQL shows its other clients the connection's `name`.
+    """
+    if isinstance(location, Path):
+        return _sqlite(location, write=write)
+    return _postgres(location, write=write, name=name)

@@ -1,6 +1,6 @@
 """Telling apart the holders of one listener number.
 
-A restored or deleted database gives out numbers again, while their first holders may still have a page open.
+A restored database gives out numbers again, while their first holders may still have a page open.
 """
 
 import json

@@ -25,9 +25,7 @@ def revision_of(connection: Connection) -> str | None:
 
 def require_current(connection: Connection) -> None:
     if revision_of(connection) != REVISIONS[-1]:
-        raise InputError(
-            "The database is not up to date. Run `soundalike serve` once: it backs up and upgrades."
-        )
+        raise InputError("The database is an older one. `soundalike serve` or `export` upgrades it.")
 
 
 def _row_counts(connection: Connection) -> dict[str, int]:

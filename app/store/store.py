@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Self, TypeVar
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 from sqlalchemy import Engine, select
 from sqlalchemy.exc import DBAPIError
 
@@ -16,9 +16,10 @@ from ...stimuli.errors import InputError, UnavailableError
 from ..study.design import Design
 from ..study.folder import StudyFolder
 from .engines import engine_for, postgres_url
+from .location import OpenFiles, claim_postgres, require_database, writer_name
 from .restores import Eras
 from .schema import require_current
-from .scrubbing import Scrubber
+from .scrubbing import PostgresScrubber, SqliteScrubber
 from .tables import studies
 from .transaction import Transaction
 from .writer import Writer
@@ -41,11 +42,23 @@ def explained(location: Path | str) -> Iterator[None]:
         raise UnavailableError(f"{name} cannot be used: {error.orig}") from error
 
 
+def is_locked(lock: BaseFileLock) -> bool:
+    try:
+        with lock.acquire(timeout=0):
+            return False
+    except Timeout:
+        return True
+
+
+def writer_lock(folder: StudyFolder) -> BaseFileLock:
+    return FileLock(folder.data / "writer.lock", thread_local=False)
+
+
 @contextmanager
 def sole_writer(folder: StudyFolder) -> Iterator[None]:
     """SQLite is written and checkpointed by one process at a time."""
     try:
-        lock = FileLock(folder.data / "writer.lock", thread_local=False).acquire(timeout=0)
+        lock = writer_lock(folder).acquire(timeout=0)
     except Timeout:
         raise UnavailableError(
             f"{folder.root} is being served by another process. Stop that one first "
@@ -62,8 +75,8 @@ class Store:
         self.folder = folder
         self.location = postgres_url(folder) or folder.database
         self.clock: Callable[[], float] = time.time
-        if not folder.secret.exists() or (isinstance(self.location, Path) and not self.location.exists()):
-            raise InputError(f"{folder.root} has no database yet. `soundalike serve` makes one.")
+        require_database(folder, self.location)
+        self._files = OpenFiles(folder, self.location)
         self._secret = folder.secret.read_bytes()
         self.eras = Eras(folder)
         self._designs: dict[int, Design] = {}
@@ -77,15 +90,34 @@ class Store:
                 raise InputError(f"The database belongs to another study than {folder.root}.")
             self.rehearsal: bool = study.rehearsal
             if write:
-                if isinstance(self.location, Path):
-                    opened.enter_context(sole_writer(folder))
-                self._engine = engine_for(self.location, write=True)
-                opened.callback(self._engine.dispose)
-                self._scrubber = Scrubber(self._engine)
-                opened.callback(self._scrubber.work, closing=True)
-                self._writer = Writer(lambda: self._begin(self._engine), self._scrubber.work)
-                opened.callback(self._writer.stop)
+                self._start_writer(opened)
             self.close = opened.pop_all().close
+
+    def _start_writer(self, opened: ExitStack) -> None:
+        engine = engine_for(self.location, write=True, name=writer_name(self.folder))
+        self._scrubber: SqliteScrubber | PostgresScrubber
+        if isinstance(self.location, Path):
+            opened.enter_context(sole_writer(self.folder))
+            opened.callback(engine.dispose)
+            self._scrubber = SqliteScrubber(engine)
+            self._files.include_log()
+        else:
+            opened.callback(engine.dispose)
+            with engine.begin() as connection:
+                claim_postgres(self.folder, connection)
+            self._scrubber = PostgresScrubber(engine, self.folder)
+        opened.callback(self._scrub, closing=True)
+        self._writer = Writer(lambda: self._begin(engine), self._scrub)
+        opened.callback(self._writer.stop)
+
+    def _scrub(self, *, closing: bool = False) -> None:
+        if self._scrubber.pending and not self.replaced:
+            self._scrubber.work(closing=closing)
+
+    @property
+    def replaced(self) -> bool:
+        """Whether the folder no longer holds the files that this store opened."""
+        return self._files.replaced()
 
     def __enter__(self) -> Self:
         return self
@@ -100,6 +132,12 @@ class Store:
     def _begin(self, engine: Engine) -> Iterator[Transaction]:
         with explained(self.location), engine.begin() as connection:
             yield Transaction(connection, self.clock(), self._designs)
+        # Checked last, so that nothing is acknowledged that went into a deleted file.
+        if self.replaced:
+            raise UnavailableError(
+                f"{self.folder.root} was moved, deleted or replaced while it was being served, so nothing "
+                "more can be saved. Listeners' pages keep their answers. Start the server again."
+            )
 
     @contextmanager
     def read(self) -> Iterator[Transaction]:
@@ -116,5 +154,9 @@ class Store:
         return await asyncio.wrap_future(self._writer.submit(job))
 
     def scrub(self, transaction: Transaction) -> None:
-        """Once `transaction` commits, rid SQLite's file and log of all that it deleted."""
+        """Once `transaction` commits, rid the database's files of all that it deleted."""
         self._scrubber.request(transaction)
+
+    @property
+    def scrub_pending(self) -> bool:
+        return self._scrubber.pending

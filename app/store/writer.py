@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
+from ...stimuli.errors import UnavailableError
 from .transaction import Transaction
 
 T = TypeVar("T")
@@ -22,6 +23,8 @@ class Writer:
         self._begin = begin
         self._between_commits = between_commits
         self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
+        self._stopped = False
+        self._submitting = threading.Lock()
         self._thread = threading.Thread(target=self._work, name="writer", daemon=True)
         self._thread.start()
 
@@ -29,11 +32,16 @@ class Writer:
         """A job may run twice, if one that shared its transaction failed. Only one run is committed."""
         future: Future[T] = Future()
         future.set_running_or_notify_cancel()  # A listener who hangs up does not take an answer back.
-        self._jobs.put((job, future))
+        with self._submitting:
+            if self._stopped:
+                raise UnavailableError("The study's database has been closed.")
+            self._jobs.put((job, future))
         return future
 
     def stop(self) -> None:
-        self._jobs.put(None)
+        with self._submitting:
+            self._stopped = True
+            self._jobs.put(None)
         self._thread.join()
 
     def _work(self) -> None:

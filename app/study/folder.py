@@ -66,8 +66,13 @@ class StudyFolder:
 
     @property
     def eras(self) -> Path:
-        """Exists once the database has been restored or made anew."""
+        """Exists once the database has been restored."""
         return self.data / "eras"
+
+    @property
+    def home(self) -> Path:
+        """Where the folder of a PostgreSQL study was last used, which tells a copy from the original."""
+        return self.data / "home"
 
     @property
     def cache(self) -> Path:
@@ -76,7 +81,7 @@ class StudyFolder:
 
     @property
     def reports(self) -> Path:
-        """Reports and downloads made from answers. Emptied whenever a listener is erased."""
+        """What the dashboard's jobs make, such as reports and downloads."""
         return self.data / "reports"
 
     @property
@@ -84,6 +89,18 @@ class StudyFolder:
         """Made before the database is upgraded."""
         return self.data / "backups"
 
+    @property
+    def backing_up(self) -> Path:
+        """The snapshot of the database, while a backup is being made."""
+        return self.data / "backing-up"
+
+    @property
+    def played_audio(self) -> Path:
+        """Exists once the study has been served."""
+        return self.data / "played"
+
     def played(self, sha256: str) -> Path:
         """The copy of a recording that listeners hear, which no edit of `audio/` reaches."""
-        return self.data / "played" / f"{sha256}.wav"
+        if not sha256.isalnum():  # A design may have come in somebody else's backup.
+            raise InputError("The study's design names a recording outside the study.")
+        return self.played_audio / f"{sha256}.wav"

@@ -1,6 +1,7 @@
 """The web application."""
 
 import logging
+import mimetypes
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -10,6 +11,7 @@ from fastapi.staticfiles import StaticFiles
 from ...stimuli.errors import InputError, UnavailableError
 from ..store.store import Store
 from ..study.wording import TEMPLATES
+from .dashboard import jobs
 from .dashboard import routes as dashboard
 from .guard import Guard
 from .listener import audio
@@ -18,6 +20,9 @@ from .site import CurrentSite, Site
 
 MAX_BODY_BYTES = 2**20
 _log = logging.getLogger("uvicorn.error")
+# Windows reads these from its registry, where another program may have made scripts plain text.
+for _suffix, _type in {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}.items():
+    mimetypes.add_type(_type, _suffix)
 
 
 async def _refused(request: Request, error: Exception) -> Response:
@@ -59,6 +64,7 @@ def create_app(store: Store, public_url: str | None = None) -> FastAPI:
     app.include_router(listener.router)
     app.include_router(audio.router)
     app.include_router(dashboard.router)
+    app.router.add_event_handler("shutdown", jobs.cancel_all)
     app.get("/health")(health)
     app.mount("/static", StaticFiles(directory=TEMPLATES.parent / "static"))
     return app

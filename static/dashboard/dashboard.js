@@ -2,6 +2,7 @@
 
 import { keepUpToDate, notify } from "./live.js";
 
+const SENT_FORM_MS = 3000;
 const player = new Audio();
 
 function markPlaying(button) {
@@ -43,6 +44,15 @@ document.addEventListener("click", (event) => {
   if ("play" in button.dataset) play(button);
   if ("copy" in button.dataset) copy(button);
   if ("back" in button.dataset) history.back();
+});
+
+// A form is sent once, however often its button is pressed while the reply is on its way.
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (event.defaultPrevented || form.method !== "post") return;
+  if ("sent" in form.dataset) return event.preventDefault();
+  form.dataset.sent = "";
+  setTimeout(() => delete form.dataset.sent, SENT_FORM_MS);
 });
 
 document.querySelector("[data-back]")?.removeAttribute("hidden");

@@ -15,6 +15,7 @@ from .auditing import record
 
 LINK_SECONDS = 12 * 3600
 SESSION_SECONDS = 14 * 24 * 3600
+_DOUBLE_CLICK_SECONDS = 30
 
 Role = Literal["experimenter", "analyst"]
 
@@ -53,9 +54,15 @@ def link_works(transaction: Transaction, link: str) -> bool:
     return transaction.execute(select(sign_in_links).where(*current)).first() is not None
 
 
+def just_opened(transaction: Transaction, session: str) -> bool:
+    since = transaction.now + SESSION_SECONDS - _DOUBLE_CLICK_SECONDS
+    recent = select(sessions).where(sessions.c.token == session, sessions.c.expires_at > since)
+    return transaction.execute(recent).first() is not None
+
+
 def open_by_link(transaction: Transaction, link: str, session: str) -> bool:
     if not link_works(transaction, link):
-        return False
+        return just_opened(transaction, session)
     transaction.execute(delete(sign_in_links))
     _open(transaction, session, None)
     return True

@@ -82,9 +82,13 @@ def signed_in(browser: AnyBrowser) -> Visit:
 SignedIn = Annotated[Visit, Depends(signed_in)]
 
 
-async def _experimenter(visit: SignedIn) -> Visit:
+def require_experimenter(visit: Visit) -> None:
     if not visit.user.is_experimenter:
         raise HTTPException(403, "This needs an experimenter's account. Yours is read-only.")
+
+
+async def _experimenter(visit: SignedIn) -> Visit:
+    require_experimenter(visit)
     return visit
 
 

@@ -13,7 +13,7 @@ from fastapi.routing import APIRoute
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.exceptions import HTTPException
 
-from ....analysis.listeners.funnel import RULES
+from ....analysis.listeners.rules import LABELS
 from ....analysis.report.wording import capital, counted
 from ....stimuli.errors import InputError, UnavailableError
 from ...exchange.tables import csv_chunks
@@ -30,7 +30,7 @@ _environment = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_environment.globals.update(RULES=RULES, ACTIONS=ACTIONS, FAULTS=FAULTS, STATUSES=STATUSES, STEPS=STEPS)
+_environment.globals.update(RULES=LABELS, ACTIONS=ACTIONS, FAULTS=FAULTS, STATUSES=STATUSES, STEPS=STEPS)
 _environment.filters.update(
     capital=capital,
     code=listener_code,

@@ -31,10 +31,12 @@ def sign_in_page(browser: AnyBrowser, token: str = "") -> Response:
 
 @router.post("/sign-in/link")
 def use_link(browser: AnyBrowser, token: Annotated[str, Form()]) -> Response:
-    store, fresh = browser.store, Browser.new(browser.site, browser.request)
+    """A browser drops the reply to the first of two clicks, so the second must open the same session."""
+    store = browser.store
     link = store.sign("link", token)
+    fresh = Browser(browser.site, browser.request, store.sign("opened by link", token, browser.token))
     with store.read() as transaction:
-        works = accounts.link_works(transaction, link)
+        works = accounts.link_works(transaction, link) or accounts.just_opened(transaction, fresh.session)
     if works and store.write(lambda transaction: accounts.open_by_link(transaction, link, fresh.session)):
         return fresh.remember(go_to(browser))
     return _form(browser, 403, problem=_SPENT)

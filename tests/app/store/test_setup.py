@@ -28,6 +28,7 @@ def test_sqlite_syncs_every_commit_and_has_one_writer(tmp_path):
     folder = tone_study(tmp_path)
     with Store(folder, write=True) as store:
         assert store.write(lambda transaction: transaction.execute(text("PRAGMA synchronous")).scalar()) == 2
+        assert store.write(lambda transaction: transaction.execute(text("PRAGMA fullfsync")).scalar()) == 1
         with pytest.raises(UnavailableError, match="another process"):
             Store(folder, write=True)
 
@@ -41,24 +42,6 @@ def test_a_database_from_a_newer_release_is_refused_untouched(tmp_path):
         with pytest.raises(InputError, match="newer Soundalike"):
             opening()
     assert folder.database.read_bytes() == before
-
-
-def test_an_older_database_is_backed_up_then_upgraded_whole(tmp_path):
-    folder = tone_study(tmp_path)
-    with lab_for(folder) as lab:
-        lab.finished()
-    before = collect(folder).trials
-    older = folder.data / "older"
-    with connected(older, write=True) as connection:
-        migrate(connection, "0001")
-    with closing(sqlite3.connect(older, isolation_level=None)) as database:
-        database.execute("ATTACH ? AS newer", [str(folder.database)])
-        for table in ("study", "design", "listener", "step", "answer"):
-            database.execute(f"INSERT INTO {table} SELECT * FROM newer.{table}")
-    older.replace(folder.database)
-    with lab_for(folder):
-        assert len(list(folder.backups.glob("before-upgrade-*.zip"))) == 1
-    assert collect(folder).trials.equals(before)
 
 
 def test_a_migration_that_would_lose_rows_is_rolled_back(tmp_path, monkeypatch):

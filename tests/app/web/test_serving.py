@@ -2,6 +2,7 @@
 
 import os
 import resource
+import shutil
 import sqlite3
 from contextlib import closing
 
@@ -86,6 +87,21 @@ def test_a_full_disk_never_yields_a_thank_you_page(tmp_path):
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, limits)
         assert "Thank you" in browser.put(f"{attempt}/5", json=RATED).json()["page"]
     assert collect(server.folder).trials["rating"].tolist() == [4] * 4
+
+
+def test_a_folder_that_is_replaced_under_the_server_loses_no_answer(tmp_path):
+    with Server(tone_study(tmp_path, **SHORT)) as server:
+        browser, attempt = join(server)
+        shutil.copytree(server.folder.root, tmp_path / "copy")
+        shutil.rmtree(server.folder.root)
+        (tmp_path / "copy").rename(server.folder.root)
+        assert browser.put(f"{attempt}/2", json=RATED).status_code == 503
+        assert browser.get("health").status_code == 503
+        assert "moved, deleted or replaced" in server.log
+        server.stop()
+        server.start()
+        browser.put(f"{attempt}/2", json=RATED).raise_for_status()
+    assert collect(server.folder).trials["rating"].tolist() == [4]
 
 
 def test_a_folder_that_cannot_be_written_stops_start_up(tmp_path):

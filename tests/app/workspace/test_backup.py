@@ -8,7 +8,8 @@ from soundalike.app.exchange.export import collect
 from soundalike.app.store.engines import URL_VARIABLE
 from soundalike.app.study.folder import StudyFolder
 from soundalike.app.web.server import create_app
-from soundalike.app.workspace.backup import back_up, restore
+from soundalike.app.workspace.backup import back_up
+from soundalike.app.workspace.restoring import restore
 from soundalike.stimuli.errors import InputError
 from support.command import run
 from support.databases import new_postgres_database
@@ -33,7 +34,7 @@ def test_a_restored_study_has_the_same_answers_and_goes_on(database, into, tmp_p
     after = collect(copy)
     assert after.trials.equals(before.trials)
     assert after.listeners.equals(before.listeners)
-    assert len(list(copy.played("").parent.iterdir())) == 6
+    assert len(list(copy.played_audio.iterdir())) == 6
     with lab_for(copy) as lab:
         assert lab.take(halfway).ending == "completed"
         assert (lab.finished(), lab.version) == (3, 1)
@@ -103,11 +104,11 @@ def test_a_page_opened_after_the_backup_cannot_reach_whoever_gets_its_number_nex
         assert [status(lab, *each) for each in (kept, lost, successor)] == [200, 403, 200]
 
 
-def test_nor_can_a_page_from_before_the_database_was_deleted(tmp_path):
+def test_backups_saved_in_the_folder_do_not_nest(tmp_path):
     folder = tone_study(tmp_path)
-    with lab_for(folder) as lab:
-        pilot = arrive(lab)
-    for file in folder.data.glob("study.sqlite3*"):
-        file.unlink()
-    with lab_for(folder) as lab:
-        assert [status(lab, *each) for each in (pilot, arrive(lab))] == [403, 200]
+    with ZipFile(folder.root / "my recordings.zip", "w") as own:
+        own.writestr("notes.txt", "")
+    for day in ("monday", "tuesday"):
+        back_up(folder, folder.root / f"{day}.zip")
+    names = ZipFile(folder.root / "tuesday.zip").namelist()
+    assert [name for name in names if name.endswith(".zip")] == ["my recordings.zip"]

@@ -3,15 +3,27 @@ import os
 import subprocess
 import time
 import zipfile
+from dataclasses import replace
 
 import pandas as pd
+import psutil
 import pytest
 
 from soundalike.app.cli.main import cli
 from soundalike.app.exchange import export
 from soundalike.app.store.listening.erasure import erase
 from soundalike.app.web.dashboard import jobs
+from soundalike.app.web.dashboard.downloads import download_job
 from support.dashboard import text_of
+
+WITH_A_WORKER = """
+import subprocess, sys, time
+from soundalike.app.cli.console import progress
+worker = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"])
+with progress("Fitting models") as report:
+    report(1, worker.pid)
+    time.sleep(60)
+"""
 
 
 @pytest.fixture
@@ -87,14 +99,43 @@ def test_a_failed_job_says_why(serve):
 
 
 @pytest.mark.parametrize("path", ["/listeners/1/erase", "/downloads/stop"])
-def test_an_erasure_or_the_experimenter_stops_a_running_job(serve, processes, path):
+def test_an_erasure_or_the_experimenter_stops_a_job_with_all_its_workers(serve, tmp_path, monkeypatch, path):
+    (tmp_path / "busy.py").write_text(WITH_A_WORKER)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     served = serve()
     served.lab.finished()
-    served.owner.do("/downloads/report")
-    process = first_of(processes)
+    runner = jobs.Runner(served.folder, jobs.Job("report", [["busy"]], holds="trials"))
+    runner.start()
+    deadline = time.monotonic() + 30
+    while not (progress := jobs.status(served.folder, "report").progress) or not progress.done:
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    worker = psutil.Process(progress.total)
+    assert f"Fitting models: 1 of {worker.pid:,}" in served.owner.text("/downloads", reveal=1)
     served.owner.do(path, code="L0001")
-    assert process.wait(30) != 0
-    assert not list(served.folder.reports.glob("*"))
+    runner.join(30)
+    assert not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE
+    assert not list(served.folder.reports.glob("*/"))
+    assert ("was erased meanwhile" in served.owner.text("/downloads", reveal=1)) == ("erase" in path)
+
+
+def test_a_withdrawal_deletes_only_the_files_that_hold_the_listener(serve):
+    served = serve()
+    rated, idle = served.lab.finished(), served.lab.join()
+    for job in (download_job(served.folder, name) for name in ("csv", "report")):
+        runner = jobs.Runner(
+            served.folder, replace(job, commands=[["zipfile", "--create", "a.zip", "began"]])
+        )
+        runner.start()
+        runner.join()
+
+    def ready_after_erasing(listener):
+        erase(served.store, listener, "listener")
+        return [name for name in ("csv", "report") if jobs.status(served.folder, name).files]
+
+    assert ready_after_erasing(served.lab.finished()) == ["csv", "report"]
+    assert ready_after_erasing(idle) == ["report"]
+    assert ready_after_erasing(rated) == []
 
 
 @pytest.mark.parametrize("job", ["csv", "excel", "report"])
@@ -112,9 +153,9 @@ def test_a_command_that_read_the_answers_before_an_erasure_cannot_write_them_aft
 
     monkeypatch.setattr(export, "collect", collect_then_erase)
     with pytest.raises(FileNotFoundError):
-        cli(jobs.commands(job, str(served.folder.root))[0][1:], standalone_mode=False)
+        cli(download_job(served.folder, job).commands[0][1:], standalone_mode=False)
     assert served.lab.row(1).erased
-    assert not served.folder.reports.exists()
+    assert not any(served.folder.reports.iterdir())
 
 
 def test_stopping_the_server_stops_its_job(serve, processes):

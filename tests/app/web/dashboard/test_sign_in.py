@@ -22,6 +22,19 @@ def test_the_link_survives_being_prefetched_and_then_works_once(serve, database)
     assert not second.signed_in
 
 
+def test_a_double_click_does_not_spend_the_link(serve):
+    served = serve()
+    token, browser, unheard = sign_in_token(served.store), served.browser(), served.browser()
+    browser.get("/sign-in")
+    unheard.client.cookies.update(browser.client.cookies)
+    unheard.do("/sign-in/link", token=token)  # The browser drops the first reply, and its cookie.
+    late = served.browser()
+    late.client.cookies.update(browser.client.cookies)
+    assert browser.do("/sign-in/link", token=token).signed_in
+    served.lab.now += 60
+    assert late.post("/sign-in/link", token=token).status_code == 403
+
+
 def test_links_and_sessions_expire_and_a_new_link_replaces_the_last(serve):
     served = serve()
     older, newer = sign_in_token(served.store), sign_in_token(served.store)

@@ -1,0 +1,85 @@
+"""Making sure that a folder and a database still belong together."""
+
+import os
+from pathlib import Path
+
+from sqlalchemy import Connection, text
+
+from ...stimuli.errors import InputError
+from ...stimuli.files import write_atomically
+from ..study.folder import StudyFolder
+
+_WRITER = "soundalike writer "
+_OTHER_WRITERS = text(
+    "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() "
+    "AND starts_with(application_name, :any_writer) AND application_name <> :this_writer"
+)
+
+
+def refuse_if_served(folder: StudyFolder) -> None:
+    """For a folder with no database. A new one would hide that answers have gone missing."""
+    if folder.played_audio.exists():
+        raise InputError(
+            f"{folder.root} has been served, but its database {folder.database} is missing or empty. "
+            f"Put it back, or restore a backup. To start again with no answers, delete {folder.data}."
+        )
+
+
+def require_database(folder: StudyFolder, location: Path | str) -> None:
+    if not folder.secret.exists() or (isinstance(location, Path) and not location.exists()):
+        refuse_if_served(folder)
+        raise InputError(f"{folder.root} has no database yet. `soundalike serve` makes one.")
+
+
+class OpenFiles:
+    """Notices when a file that a store has open is no longer the one at its path.
+
+    The system goes on writing to a deleted file without complaint.
+    """
+
+    def __init__(self, folder: StudyFolder, location: Path | str) -> None:
+        self._secret = str(folder.secret.absolute())
+        self._database = [str(location.absolute())] if isinstance(location, Path) else []
+        self._at_opening = self._identity()
+
+    def include_log(self) -> None:
+        """SQLite's log lasts for as long as the writer is connected."""
+        self._database.append(f"{self._database[0]}-wal")
+        self._at_opening = self._identity()
+
+    def _identity(self) -> list[int]:
+        # Copying one folder over another keeps the files' numbers, but writes the secret again.
+        secret = os.stat(self._secret)  # noqa: PTH116
+        return [secret.st_ino, secret.st_mtime_ns, *(os.stat(path).st_ino for path in self._database)]  # noqa: PTH116
+
+    def replaced(self) -> bool:
+        try:
+            return self._identity() != self._at_opening
+        except (FileNotFoundError, NotADirectoryError):
+            return True
+
+
+def writer_name(folder: StudyFolder) -> str:
+    """The same for all processes that write from this folder, and another for a copy of it."""
+    return f"{_WRITER}{folder.secret.stat().st_ino}"
+
+
+def claim_postgres(folder: StudyFolder, connection: Connection) -> None:
+    """Refuse a copy of the folder, which names the original's database. A moved folder takes it over."""
+    here = folder.root.resolve()
+    home = StudyFolder(Path(folder.home.read_text("utf-8"))) if folder.home.exists() else folder
+    original_remains = (
+        home.secret.exists()
+        and not home.root.samefile(here)
+        and home.secret.read_bytes() == folder.secret.read_bytes()
+    )
+    names = {"any_writer": _WRITER, "this_writer": writer_name(folder)}
+    if original_remains or connection.execute(_OTHER_WRITERS, names).scalar():
+        original = home.root if original_remains else "a study that is being served"
+        raise InputError(
+            f"{folder.root} is a copy of {original}, and would change that study's PostgreSQL database. "
+            f"To make it a study of its own, with no answers, delete {folder.data}. "
+            "To copy the answers too, use `soundalike backup` and `soundalike restore`."
+        )
+    if not folder.home.exists() or home.root != here:
+        write_atomically(folder.home, str(here).encode())
