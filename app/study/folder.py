@@ -48,6 +48,10 @@ class StudyFolder:
         return self.root / "scores.csv"
 
     @property
+    def accent_scores(self) -> Path:
+        return self.root / "accent_scores.csv"
+
+    @property
     def data(self) -> Path:
         return self.root / "data"
 
