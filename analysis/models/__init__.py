@@ -1,20 +1,26 @@
 """Ordinal and linear mixed models on DataFrames. docs/models.md is the manual."""
 
+from .estimated import RandomTerm
 from .estimates import Estimates, JointTest, holm
-from .fit import Fit, RandomTerm
+from .fit import Fit
+from .fit_warning import FitWarning
 from .fitting import clmm, lmm
+from .fixed_effects import Bootstrap
 from .formula import parse_formula, quote
 from .generator import Parameters, draw_ratings
 from .likelihood_ratio import LikelihoodRatio, likelihood_ratio_test
-from .resampling import Bootstrap, bootstrap
+from .r_model import RModel, r_model
+from .resampling import bootstrap
 
 __all__ = [
     "Bootstrap",
     "Estimates",
     "Fit",
+    "FitWarning",
     "JointTest",
     "LikelihoodRatio",
     "Parameters",
+    "RModel",
     "RandomTerm",
     "bootstrap",
     "clmm",
@@ -24,4 +30,5 @@ __all__ = [
     "lmm",
     "parse_formula",
     "quote",
+    "r_model",
 ]

@@ -1,107 +1,161 @@
-"""The Hessian of the random effects, factorised by blocks. See docs/mathematics.md."""
+"""The Hessian of the random effects, factorised stage by stage. See docs/mathematics.md.
 
-from typing import Any
+LAPACK is given transposed views, so the stored upper triangles are its lower ones.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
-from scipy.sparse import csr_array
+from scipy.linalg import blas, lapack
 
 from .arrays import Floats
-from .elimination import PANEL, Elimination
+from .elimination import Elimination, with_entries
+from .stages import Batch, Stage, triangle
+
+WIDE = 24
+"""From this width, a call of LAPACK for each block is quicker than numpy's general inverse of all."""
+
+
+class Eliminated(NamedTuple):
+    """A stage's part of the factor."""
+
+    stage: Stage
+    inverse_roots: list[Floats]
+    """For each batch, the inverse of each block's lower root."""
+    coupling: Any
+    """The stage's effects × all later ones, as a dense or a sparse matrix; and its transpose."""
+    transposed: Any
 
 
 class Cholesky:
-    """Factorises I + A'WA, where `loadings` holds the columns × rows of A and `weight` the diagonal of W."""
+    """Factorises I + A'WA, where `loadings` holds the lines × rows of A and `weight` the diagonal of W."""
 
     def __init__(self, layout: Elimination, loadings: Floats, weight: Floats) -> None:
         self.layout = layout
-        blocks, width, remainder = layout.blocks, layout.width, layout.remainder
         products = np.empty(layout.slots.shape)
         weighted = loadings * weight
-        for i in range(len(loadings)):
-            np.multiply(weighted[i], loadings[: i + 1], out=products[i * (i + 1) // 2 :][: i + 1])
-        size = layout.remainder_start + remainder**2
-        flat = np.bincount(layout.slots.ravel(), products.ravel(), size).astype(float, copy=False)
+        for line, pairs in enumerate(layout.pairs_of):
+            np.multiply(weighted[line], loadings[: line + 1], out=products[pairs])
+        flat = np.bincount(layout.slots.ravel(), products.ravel(), layout.remainder_entries.stop)
+        self.flat = flat.astype(float, copy=False)
+        self.flat[layout.diagonal] += 1
 
-        diagonal = flat[: layout.coupling_start].reshape(blocks, width, width) + np.eye(width)
-        self.inverse_root = diagonal**-0.5 if width == 1 else np.linalg.inv(np.linalg.cholesky(diagonal))
-        entries = flat[layout.coupling_start : layout.remainder_start]
-        self.coupling: Any
-        if layout.sparse:
-            self.links = np.einsum(
-                "lij,lj->li", self.inverse_root[layout.link_block], entries.reshape(-1, width)
-            )
-            self.coupling = self._sparse(self.links)
-            self.transposed = self.coupling.T.tocsr()
-            overlap = self._overlap()
-        else:
-            self.coupling = _times(self.inverse_root, entries.reshape(layout.leading, remainder))
-            self.transposed = self.coupling.T
-            overlap = self.transposed @ self.coupling
-        schur = flat[layout.remainder_start :].reshape(remainder, remainder) - overlap
-        schur.flat[:: remainder + 1] += 1
-        self.root, failed = lapack.dpotrf(schur, lower=True, overwrite_a=True)
-        if failed:
+        self.half_log_determinant = 0.0
+        self.root = self._remainder_in(self.flat)
+        self.parts = [self._eliminate(stage) for stage in layout.stages]
+        if lapack.dpotrf(self.root, lower=True, clean=False, overwrite_a=True)[1]:
             raise np.linalg.LinAlgError
-        leading = np.log(np.einsum("bii->bi", self.inverse_root)).sum()
-        self.half_log_determinant = float(np.log(self.root.diagonal()).sum() - leading)
+        self.half_log_determinant += float(np.log(self.root.diagonal()).sum())
 
-    def _sparse(self, links: Floats) -> csr_array:
-        layout = self.layout
-        shape = (layout.leading, layout.remainder)
-        return csr_array((links.ravel()[layout.link_order], *layout.link_pattern), shape=shape)
+    def _remainder_in(self, flat: Floats) -> Floats:
+        return flat[self.layout.remainder_entries].reshape(self.layout.remainder, -1).T
 
-    def _overlap(self) -> Floats:
-        """The sparse coupling's transpose times itself."""
-        if not self.layout.by_block:
-            return np.asarray((self.transposed @ self.coupling).toarray())
-        overlap = np.zeros((self.layout.remainder, self.layout.remainder))
-        for links, square in self.layout.by_block:
-            overlap[square] += self.links[links] @ self.links[links].T
-        return overlap
+    def _eliminate(self, stage: Stage) -> Eliminated:
+        """Scale the coupling by each block's inverse root, and subtract its square from the later effects."""
+        inverse_roots = []
+        for batch in stage.batches:
+            inverse_roots.append(inverse_root := _inverse_roots(batch.pivots_in(self.flat)))
+            self.half_log_determinant -= float(np.log(np.einsum("bii->bi", inverse_root)).sum())
+            coupling = batch.coupling_in(self.flat)
+            coupling[:] = _product(inverse_root, coupling)
+            if not stage.dense:
+                np.subtract.at(self.flat, batch.targets.ravel(), _pair_products(coupling).ravel())
+        entries = self.flat[stage.coupling]
+        if not stage.dense:
+            matrices = with_entries(stage.pattern, entries), with_entries(stage.transposed_pattern, entries)
+            return Eliminated(stage, inverse_roots, *matrices)
+        coupling = entries.reshape(-1, self.layout.remainder)
+        blas.dsyrk(-1, coupling.T, beta=1, c=self.root, lower=True, overwrite_c=True)
+        return Eliminated(stage, inverse_roots, coupling, coupling.T)
 
     def solve(self, right: Floats) -> Floats:
         """The inverse times a vector, or times a matrix with one line per effect."""
-        leading = _times(self.inverse_root, right[: self.layout.leading])
-        rest = lapack.dpotrs(self.root, right[self.layout.leading :] - self.transposed @ leading, lower=True)[
-            0
-        ]
-        return np.concatenate([_times(self.inverse_root.mT, leading - self.coupling @ rest), rest])
-
-    def selected_inverse(self) -> Floats:
-        """The inverse where the Hessian has entries, in the layout's flat order."""
-        layout, root = self.layout, self.inverse_root
-        lower = lapack.dpotri(self.root, lower=True)[0]
-        rest = np.add(lower, lower.T, order="C")
-        rest.flat[:: layout.remainder + 1] /= 2
-        if layout.sparse:
-            carried = self._linked_product(rest)
-            inner = np.add.reduceat(carried[:, :, None] * self.links[:, None], layout.link_starts[:-1])
-            coupling = np.einsum("lji,lj->li", root[layout.link_block], carried)
+        solved = np.array(right, order="C")
+        for stage, inverse_roots, _, transposed in self.parts:
+            for batch, inverse_root in zip(stage.batches, inverse_roots, strict=True):
+                _multiply(inverse_root, solved[batch.effects])
+            solved[stage.effects.stop :] -= transposed @ solved[stage.effects]
+        rest = solved[self.layout.leading :]
+        if rest.ndim == 1:
+            rest[:] = blas.dtrsv(self.root, blas.dtrsv(self.root, rest, lower=True), lower=True, trans=True)
         else:
-            carried = self.coupling @ rest
-            shape = (layout.blocks, layout.width, layout.remainder)
-            inner = carried.reshape(shape) @ self.coupling.reshape(shape).mT
-            coupling = _times(root.mT, carried)
-        inner += np.eye(layout.width)
-        diagonal = root * inner * root if layout.width == 1 else root.mT @ inner @ root
-        return np.concatenate([diagonal.ravel(), -coupling.ravel(), rest.ravel()])
+            rest[:] = lapack.dpotrs(self.root, rest, lower=True)[0]
+        for stage, inverse_roots, coupling, _ in reversed(self.parts):
+            solved[stage.effects] -= coupling @ solved[stage.effects.stop :]
+            for batch, inverse_root in zip(stage.batches, inverse_roots, strict=True):
+                _multiply(inverse_root.mT, solved[batch.effects])
+        return solved
 
-    def _linked_product(self, dense: Floats) -> Floats:
-        """The coupling times `dense`, at the links alone."""
-        layout = self.layout
-        product: Floats = np.empty_like(self.links)
-        if layout.by_block:
-            for span, square in layout.by_block:
-                product[span] = dense[square] @ self.links[span]
-            return product
-        for first, links in zip(range(0, layout.remainder, PANEL), layout.link_panels, strict=True):
-            piece = (self.coupling @ dense[:, first : first + PANEL]).reshape(layout.blocks, layout.width, -1)
-            product[links] = piece[layout.link_block[links], :, layout.link_column[links] - first]
-        return product
+    def inverse_times(self, loadings: Floats) -> Floats:
+        """Lines × rows: the inverse, at each row's effects, times that row's loadings."""
+        entries = self._selected_inverse()[self.layout.slots]
+        carried = np.empty_like(loadings)
+        for line, pairs in enumerate(self.layout.pairs_of):
+            np.einsum("jn,jn->n", entries[pairs], loadings[: line + 1], out=carried[line])
+            carried[:line] += entries[pairs][:line] * loadings[line]
+        return carried
+
+    def _selected_inverse(self) -> Floats:
+        """The inverse wherever the factor has entries, from the last stage to the first (Takahashi 1973)."""
+        inverse = np.empty_like(self.flat)
+        rest = self._remainder_in(inverse)
+        rest[:] = self.root
+        lapack.dpotri(rest, lower=True, overwrite_c=True)
+        for stage, inverse_roots, _, _ in reversed(self.parts):
+            for batch, inverse_root in zip(stage.batches, inverse_roots, strict=True):
+                regression = _product(inverse_root.mT, batch.coupling_in(self.flat))
+                carried = (
+                    _dense_product(regression, rest) if stage.dense else _reached(regression, batch, inverse)
+                )
+                np.negative(carried, out=batch.coupling_in(inverse))
+                batch.pivots_in(inverse)[:] = (
+                    _product(inverse_root.mT, inverse_root) + carried @ regression.mT
+                )
+        return inverse
 
 
-def _times(blocks: Floats, right: Floats) -> Floats:
-    """A block-diagonal matrix times a vector or a matrix."""
-    stacked = right.reshape(*blocks.shape[:2], -1)
-    return (blocks * stacked if blocks.shape[1] == 1 else blocks @ stacked).reshape(right.shape)
+def _inverse_roots(upper: Floats) -> Floats:
+    """From the upper triangle of each block."""
+    width = upper.shape[1]
+    if width == 1:
+        return np.asarray(1 / np.sqrt(upper))
+    if width < WIDE:
+        return np.linalg.inv(np.linalg.cholesky(upper.mT))
+    for block in upper:
+        if lapack.dpotrf(block.T, lower=True, overwrite_a=True)[1]:
+            raise np.linalg.LinAlgError
+        lapack.dtrtri(block.T, lower=True, overwrite_c=True)
+    return upper.mT
+
+
+def _product(squares: Floats, right: Floats) -> Floats:
+    """Block by block."""
+    return squares * right if squares.shape[1] == 1 else squares @ right
+
+
+def _multiply(squares: Floats, lines: Floats) -> None:
+    """Replace a vector or a matrix by a block-diagonal matrix times it."""
+    stacked = lines.reshape(*squares.shape[:2], -1)
+    stacked[:] = _product(squares, stacked)
+
+
+def _pair_products(coupling: Floats) -> Floats:
+    """Blocks × pairs: the upper triangle of each block's coupling, transposed, times itself."""
+    blocks, width, reach = coupling.shape
+    pairs = triangle(reach)
+    if width == 1:
+        return np.asarray(
+            coupling[:, 0].take(pairs.first, axis=1) * coupling[:, 0].take(pairs.second, axis=1)
+        )
+    return np.asarray((coupling.mT @ coupling).reshape(blocks, -1).take(pairs.in_square, axis=1))
+
+
+def _reached(regression: Floats, batch: Batch, inverse: Floats) -> Floats:
+    """Each block's lines times the inverse at the effects that it reaches."""
+    return regression @ inverse.take(batch.targets).take(triangle(batch.reach).of_square, axis=1)
+
+
+def _dense_product(regression: Floats, lower: Floats) -> Floats:
+    """Each block's lines times a symmetric matrix, of which the lower triangle is given."""
+    lines = regression.reshape(-1, len(lower))
+    return np.asarray(blas.dsymm(1, lower, lines.T, lower=True).T.reshape(regression.shape))

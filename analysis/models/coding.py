@@ -8,13 +8,15 @@ from math import prod
 import numpy as np
 
 from ...stimuli.errors import InputError
-from .arrays import Floats
+from .arrays import Codes, Floats
 from .formula import Effects
 from .variables import Factor, Variables, listing
 
 INTERCEPT = "(Intercept)"
 MAX_COLUMNS = 500
 MAX_ENTRIES = 50_000_000
+ALIASED = 1e-18
+"""A column is determined by earlier ones if they leave less than this share of its sum of squares."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ def indicators(variable: Factor | Floats) -> Floats:
 def code(effects: Effects, variables: Variables, rows: int) -> Coding:
     """A factor loses its reference level in a term if earlier terms span the rest of that term."""
     terms: list[dict[str, int]] = [{}] if effects.intercept else []
-    names = [INTERCEPT] * effects.intercept
+    names = [INTERCEPT] if effects.intercept else []
     earlier: list[set[str]] = [set()]
     has_constant = effects.intercept
     for term in effects.terms:
@@ -62,7 +64,8 @@ def code(effects: Effects, variables: Variables, rows: int) -> Coding:
                 raise InputError(
                     f"{name} has only one level, {variable.levels[0]}. Remove it from the formula."
                 )
-            firsts[name] = int(has_constant and any(set(term) - {name} <= other for other in earlier))
+            if has_constant and any(set(term) - {name} <= other for other in earlier):
+                firsts[name] = 1
             has_constant = True
             labels.append([f"{name}{level}" for level in variable.levels[firsts[name] :]])
         limit = min(MAX_COLUMNS, MAX_ENTRIES // rows)
@@ -79,18 +82,21 @@ def code(effects: Effects, variables: Variables, rows: int) -> Coding:
     return Coding(terms, names)
 
 
-def orthonormalise(columns: Floats) -> tuple[list[int], Floats]:
+def orthonormalise(columns: Floats, counts: Codes | None = None) -> tuple[list[int], Floats]:
     """The columns that earlier ones do not determine, and every column in an orthonormal basis of those.
 
     The basis has mean square 1, so that steps and tolerances mean the same in any units.
+    `counts` says how many rows each entry of a column stands for.
     """
-    triangle = np.linalg.qr(columns.T, mode="r") / np.sqrt(columns.shape[1])
+    shares = 1 / columns.shape[1] if counts is None else counts / counts.sum()
+    weighted: Floats = columns * np.sqrt(shares)
+    triangle = np.linalg.qr(weighted.T, mode="r")
     basis = np.empty((0, len(triangle)))
     kept = []
     for index, column in enumerate(triangle.T):
         rest = column - basis @ column @ basis
         rest -= basis @ rest @ basis
-        if rest @ rest > 1e-18 * (column @ column):
+        if rest @ rest > ALIASED * (column @ column):
             kept.append(index)
             basis = np.vstack([basis, rest / np.sqrt(rest @ rest)])
     return kept, basis @ triangle

@@ -3,20 +3,20 @@
 from collections.abc import Iterable, Iterator
 from itertools import combinations, islice, product
 from math import prod
+from typing import NamedTuple
 
 import numpy as np
 
 from .arrays import Codes, Flags, Floats
 from .coding import INTERCEPT
-from .elimination import representatives
+from .fit_warning import FitWarning
+from .fixed_columns import FixedColumns
 from .formula import Term
 from .matrices import Grouping, Matrices
-from .variables import Factor, cells, listing, values_at
+from .variables import Factor, cells, listing, representatives, values_at
 
-UNCONVERGED = (
-    "The fit did not converge, so it gives no estimates. The usual cause is too few answers for the random "
-    "effects, which then fit them almost exactly. Remove a random slope or a random term."
-)
+MOST_CELLS = 8
+"""How many empty cells a warning names."""
 
 
 def _factor_terms(design: Matrices) -> Iterator[tuple[Term, list[Factor]]]:
@@ -30,7 +30,7 @@ def _cell(term: Term, values: tuple[object, ...]) -> str:
     return "(" + ", ".join(f"{name} = {value}" for name, value in zip(term, values, strict=True)) + ")"
 
 
-def aliasing(design: Matrices, kept: list[int]) -> Iterator[str]:
+def aliasing(design: Matrices, kept: list[int]) -> Iterator[FitWarning]:
     dropped = [name for index, name in enumerate(design.coding.names) if index not in kept]
     if not dropped:
         return
@@ -44,15 +44,21 @@ def aliasing(design: Matrices, kept: list[int]) -> Iterator[str]:
             absent = (
                 values for values in product(*(factor.levels for factor in factors)) if values not in seen
             )
-            names = listing(_cell(term, values) for values in islice(absent, 8))
-            yield (
-                f"Empty cell: no row has {names}{f' or {empty - 8:,} more' if empty > 8 else ''}. "
-                "Means and contrasts that need an empty cell are not estimable."
+            names = listing(_cell(term, values) for values in islice(absent, MOST_CELLS))
+            if empty > MOST_CELLS:
+                names += f" or {empty - MOST_CELLS:,} more"
+            yield FitWarning(
+                "empty_cell",
+                f"Empty cell: no row has {names}. "
+                "Means and contrasts that need an empty cell are not estimable.",
             )
-    yield f"Not estimable, because the other terms determine it in these data: {listing(dropped)}."
+    yield FitWarning(
+        "not_estimable",
+        f"Not estimable, because the other terms determine it in these data: {listing(dropped)}.",
+    )
 
 
-def separation(design: Matrices, response: Factor, separated: Flags, lost: list[str]) -> Iterator[str]:
+def separation(design: Matrices, response: Factor, separated: Flags, lost: list[str]) -> Iterator[FitWarning]:
     if not separated.any():
         return
     named = np.zeros_like(separated)
@@ -64,16 +70,22 @@ def separation(design: Matrices, response: Factor, separated: Flags, lost: list[
             named |= whole[codes]
             if len(rows):
                 found = zip(*(values_at(factor, rows) for factor in factors), strict=True)
-                yield (
+                yield FitWarning(
+                    "separation",
                     f"Separation: every answer in {listing(_cell(term, values) for values in found)} is at "
-                    f"{end} ({response.levels[category]}), so the effect there has no finite estimate."
+                    f"{end} ({response.levels[category]}), so the effect there has no finite estimate.",
                 )
     if rest := int((separated & ~named).sum()):
-        yield f"Separation: for {rest:,} rows the model tells higher from lower categories without error."
-    yield f"Not estimable because of separation: {listing(lost)}. The other estimates stand."
+        yield FitWarning(
+            "separation",
+            f"Separation: for {rest:,} rows the model tells higher from lower categories without error.",
+        )
+    yield FitWarning(
+        "not_estimable", f"Not estimable because of separation: {listing(lost)}. The other estimates stand."
+    )
 
 
-def singularity(grouping: Grouping, sd: Floats, correlation: Floats) -> str:
+def singularity(grouping: Grouping, sd: Floats, correlation: Floats) -> FitWarning:
     """For a term whose covariance has lost a dimension."""
     if flat := [name for name, value in zip(grouping.names, sd, strict=True) if value == 0]:
         cause = f"the SD of {listing(flat)} by {grouping.name} is 0: its levels differ no more than by chance"
@@ -85,33 +97,51 @@ def singularity(grouping: Grouping, sd: Floats, correlation: Floats) -> str:
             if abs(correlation[i, j]) > 0.999
             else f"one of the effects by {grouping.name} follows exactly from the others"
         )
-    return f"Singular fit: {cause}. The data support fewer random effects than the formula has."
+    return FitWarning(
+        "singular", f"Singular fit: {cause}.", "The data support fewer random effects than the formula has."
+    )
 
 
 def _same_levels(a: Codes, b: Codes) -> bool:
     return bool(np.array_equal(b[representatives(a)][a], b))
 
 
-def absorbed_groups(design: Matrices, fixed: Floats) -> dict[str, Floats]:
-    """Groups whose levels the orthonormal `fixed` columns tell apart, and each level in those columns."""
-    found = {}
+class AbsorbedGroup(NamedTuple):
+    """A grouping whose levels the fixed effects tell apart."""
+
+    grouping: Grouping
+    directions: Floats
+    """Each level's rows, as a column of weights on the orthonormal fixed columns."""
+
+
+def absorbed_groups(design: Matrices, fixed: FixedColumns) -> list[AbsorbedGroup]:
+    found = []
     for grouping in design.groupings:
-        if grouping.size <= len(fixed) and INTERCEPT in grouping.names:
-            totals = np.array([np.bincount(grouping.codes, column) for column in fixed]) / design.rows
-            if np.allclose((totals**2).sum(axis=0), np.bincount(grouping.codes) / design.rows):
-                found[grouping.name] = totals
+        if INTERCEPT not in grouping.names and grouping.shared_codes is None:
+            continue
+        covered = grouping.columns[:1]
+        shares = np.bincount(grouping.codes, covered[0]) / design.rows
+        if np.count_nonzero(shares) <= len(fixed):
+            totals = fixed.level_totals(grouping.codes[None], covered, grouping.size) / design.rows
+            if np.allclose((totals**2).sum(axis=1), shares):
+                found.append(AbsorbedGroup(grouping, totals.T))
     return found
 
 
-def confounding(design: Matrices, absorbed: Iterable[str]) -> Iterator[str]:
-    for name in absorbed:
-        yield (
+def confounding(design: Matrices, absorbed: Iterable[AbsorbedGroup]) -> Iterator[FitWarning]:
+    for grouping, _ in absorbed:
+        name = grouping.name if grouping.shared_codes is None else f"{grouping.name} in {grouping.names[0]}"
+        yield FitWarning(
+            "absorbed_group",
             f"The fixed effects tell all levels of {name} apart, so its SD is not estimable and there is no "
-            f"sound test of an effect between levels of {name}. That needs several of them in each cell."
+            f"sound test of an effect between levels of {name}.",
+            "That needs several of them in each cell.",
         )
     for a, b in combinations(design.groupings, 2):
         if a.size == b.size and set(a.names) & set(b.names) and _same_levels(a.codes, b.codes):
-            yield (
+            yield FitWarning(
+                "not_identified",
                 f"{a.name} and {b.name} group the rows alike, so only the sum of their variances is "
-                "estimable. Keep one of the two terms."
+                "estimable.",
+                "Keep one of the two terms.",
             )

@@ -1,147 +1,180 @@
-"""The order in which random effects are eliminated. See docs/mathematics.md.
+"""Where each random effect, and each entry of their Hessian, is stored. See docs/mathematics.md.
 
-All terms nested in one grouping factor come first: their part of the Hessian is block-diagonal, with one
-block per level of that factor. The other effects form a dense remainder.
+Effects are numbered in the order of their elimination. One flat array holds the Hessian's upper triangle:
+stage by stage, and then the dense remainder.
 """
 
-from dataclasses import dataclass
+from copy import copy
+from typing import TypeVar
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
-from ...stimuli.errors import InputError
 from .arrays import Codes, Floats
+from .ordering import Order, cheapest_order
+from .partitions import Partition, RandomLevels
+from .stages import Batch, Stage, triangle
 
-MAX_REMAINDER = 8000
-MAX_BLOCK_ENTRIES = 64_000_000
-PANEL = 48
-"""A sparse coupling multiplies this many dense columns at a time, so that they stay in the cache."""
-PANEL_COST = 0.3
-"""Rough nanoseconds for each of those products."""
-
-
-@dataclass(frozen=True)
-class Plan:
-    """Levels × columns positions of each term's effects, and the sizes that follow from them."""
-
-    positions: list[Codes]
-    blocks: int
-    width: int
-    remainder: int
-    sparse: bool
-    cost: float
+UNPLACED = -1
+Sparse = TypeVar("Sparse", csr_array, csc_array)
 
 
-def representatives(codes: Codes) -> Codes:
-    """One row of each level."""
-    rows = np.empty(codes.max() + 1, dtype=np.intp)
-    rows[codes] = np.arange(len(codes))
-    return rows
-
-
-def plan(blocking: Codes, groups: list[Codes], widths: list[int]) -> Plan:
-    """Eliminate first every term that is nested in `blocking`. Blocks are padded to one width."""
-    blocks = int(blocking.max()) + 1
-    filled = np.zeros(blocks, dtype=np.intp)
-    places: list[tuple[Codes | None, Codes]] = []
-    remainder = crossings = 0
-    for codes, columns in zip(groups, widths, strict=True):
-        block = blocking[representatives(codes)]
-        rank = np.arange(len(block))
-        if np.array_equal(block[codes], blocking):
-            counts = np.bincount(block)
-            rank[np.argsort(block, kind="stable")] = rank - np.repeat(np.cumsum(counts) - counts, counts)
-            places.append((block, filled[block] + rank * columns))
-            filled += counts * columns
-        else:
-            places.append((None, remainder + rank * columns))
-            remainder += len(block) * columns
-            crossings += min(len(codes), blocks * len(block)) * columns
-    width = max(int(filled.max()), 1)
-    positions = [
-        (offset + width * (blocks if within is None else within))[:, None] + np.arange(columns)
-        for (within, offset), columns in zip(places, widths, strict=True)
-    ]
-    # Rough nanoseconds per evaluation. Sparse products do less arithmetic, and do it more slowly.
-    dense = blocks * width * remainder * (4 + 0.06 * remainder + 0.15 * width)
-    sparse = 2e5 + width * (0.3 * remainder * (crossings + 3 * blocks) + 3 * crossings**2 / blocks)
-    sparse += 8 * crossings * width**2
-    cost = min(dense, sparse) + 0.04 * remainder**3 + blocks * width**2 * (20 + 0.2 * width)
-    if remainder > MAX_REMAINDER or max(blocks, crossings * (sparse < dense)) * width**2 > MAX_BLOCK_ENTRIES:
-        cost = np.inf
-    # One idle effect stands in for an empty remainder, which LAPACK refuses.
-    return Plan(positions, blocks, width, max(remainder, 1), sparse < dense, cost)
+def with_entries(pattern: Sparse, entries: Floats) -> Sparse:
+    """A sparse matrix without the checks of its constructor, which take longer than a small product."""
+    matrix = copy(pattern)
+    matrix.data = entries
+    return matrix
 
 
 class Elimination:
-    """Where each row's contributions lie in the flat Hessian: blocks, then coupling, then remainder."""
+    """From each line's level in each row. Lines that are given the same array belong to one term."""
 
-    def __init__(self, groups: list[Codes], widths: list[int], rows: int) -> None:
-        candidates = groups or [np.zeros(rows, dtype=np.intp)]
-        best = min((plan(codes, groups, widths) for codes in candidates), key=lambda option: option.cost)
-        if best.cost == np.inf:
-            raise InputError(
-                f"The model has too many crossed random effects: the limit is {MAX_REMAINDER:,} besides "
-                "those of the largest grouping factor. Remove a random term or a slope."
-            )
-        self.positions, self.sparse = best.positions, best.sparse
-        self.blocks, self.width, self.remainder = best.blocks, best.width, best.remainder
-        self.leading = self.blocks * self.width
-        self.size = self.leading + self.remainder
-        by_term = [places[codes].T for places, codes in zip(self.positions, groups, strict=True)]
-        self.effects: Codes = np.ascontiguousarray(np.vstack([np.empty((0, rows), dtype=np.intp), *by_term]))
-        """Columns × rows: the effect that each random column of each row multiplies."""
-        self._columns = self.effects.T.astype(np.int32).ravel()
-        self._starts = np.arange(rows + 1, dtype=np.int32) * len(self.effects)
-        self.pairs = [(i, j) for i in range(len(self.effects)) for j in range(i + 1)]
-        self._assign_slots(rows)
+    def __init__(self, line_codes: list[Codes], rows: int) -> None:
+        lines_of: dict[int, list[int]] = {}
+        for line, codes in enumerate(line_codes):
+            lines_of.setdefault(id(codes), []).append(line)
+        self._lines = list(lines_of.values())
+        terms = [
+            RandomLevels(line_codes[lines[0]], int(line_codes[lines[0]].max()) + 1, len(lines))
+            for lines in self._lines
+        ]
+        order = cheapest_order(terms, rows)
+        self.cost = order.cost
+        self.positions = [np.full(codes.max() + 1, UNPLACED) for codes in line_codes]
+        """For each line, the effect of each level."""
+        self._place_effects(order)
+        self.effects: Codes = np.empty((len(line_codes), rows), dtype=np.intp)
+        """Lines × rows."""
+        for line, codes in enumerate(line_codes):
+            self.effects[line] = self.positions[line][codes]
+        self._place_entries(order)
 
-    def _assign_slots(self, rows: int) -> None:
-        """Give each pair of a row's effects its place in a lower triangle or in the coupling."""
-        self.slots = np.empty((len(self.pairs), rows), dtype=np.intp)
-        self.coupling_start = self.leading * self.width
-        crossing, inner = [], []
-        for pair, (i, j) in enumerate(self.pairs):
-            low, high = np.minimum(*self.effects[[i, j]]), np.maximum(*self.effects[[i, j]])
-            if high[0] < self.leading:
-                self.slots[pair] = high * self.width + low % self.width
-            elif low[0] < self.leading:
-                self.slots[pair] = low * self.remainder + high - self.leading
-                crossing.append(pair)
+        starts = np.arange(rows + 1, dtype=np.int32) * len(line_codes)
+        columns = self.effects.T.astype(np.int32).ravel()
+        self._spread = csr_array((np.zeros(len(columns)), columns, starts), shape=(rows, self.size))
+        self._gather = self._spread.T
+
+    def _place_effects(self, order: Order) -> None:
+        # The remainder ends with an idle effect, which is what padding refers to.
+        self.remainder = order.remainder + 1
+        self.stages: list[Stage] = []
+        effect = entry = 0
+        for finer, partition in zip((None, *order.chain), order.chain, strict=False):
+            dense = order.ends_dense and partition is order.chain[-1]
+            reach = np.full(partition.count, self.remainder) if dense else partition.reach
+            stage = Stage(partition.added_to(finer), reach, dense, effect, entry)
+            self._fill_blocks(partition, stage.first_effects(partition.count))
+            self.stages.append(stage)
+            effect, entry = stage.effects.stop, stage.coupling.stop
+        self.leading, self.size = effect, effect + self.remainder
+        self.remainder_entries = slice(entry, entry + self.remainder**2)
+        for positions in self.positions:
+            left = np.flatnonzero(positions == UNPLACED)
+            positions[left] = effect + np.arange(len(left))
+            effect += len(left)
+
+    def _fill_blocks(self, partition: Partition, next_free: Codes) -> None:
+        for lines, links in zip(self._lines, partition.links, strict=True):
+            new = links.inside & (self.positions[lines[0]][links.level] == UNPLACED)
+            block, level = links.block[new], links.level[new]
+            for line in lines:
+                self.positions[line][level] = next_free[block] + _ranks(block)
+                next_free += np.bincount(block, minlength=partition.count)
+
+    def _place_entries(self, order: Order) -> None:
+        """Prepare `_address`, and look up the entries that rows and blocks add to."""
+        self._block_end = np.full(self.size, self.size)
+        self._pivot_base = np.empty(self.size, dtype=np.intp)
+        self._coupling_base = np.zeros(self.size, dtype=np.intp)
+        lines = self.remainder * np.arange(self.remainder)
+        self._pivot_base[self.leading :] = self.remainder_entries.start + lines - self.leading
+        self._sparse_end = 0
+        self._keys = np.empty(0, dtype=np.intp)
+        reached: list[tuple[Batch, Codes]] = []
+        for stage, partition in zip(self.stages, order.chain, strict=True):
+            for batch in stage.batches:
+                self._place_batch(batch)
+            if stage.dense:
+                self._coupling_base[stage.effects] -= self.leading
             else:
-                self.slots[pair] = (high - self.leading) * self.remainder + low - self.leading
-                inner.append(pair)
-        entries = self.leading * self.remainder
-        if self.sparse:
-            self.slots[crossing] = self._compress(self.slots[crossing])
-            entries = len(self.link_block) * self.width
-        self.remainder_start = self.coupling_start + entries
-        self.slots[crossing] += self.coupling_start
-        self.slots[inner] += self.remainder_start
+                reached += zip(stage.batches, self._link(stage, partition), strict=True)
 
-    def _compress(self, places: Codes) -> Codes:
-        """Keep only links: pairs of a block and a remaining effect that share a row."""
-        effect, column = np.divmod(places, self.remainder)
-        links, link = np.unique(effect // self.width * self.remainder + column, return_inverse=True)
-        self.link_block, self.link_column = np.divmod(links, self.remainder)
-        self.link_starts = np.searchsorted(self.link_block, np.arange(self.blocks + 1))
-        self.by_block: list[tuple[slice, tuple[Codes, ...]]] = []
-        """Each block's links and the square of the remainder that they touch, if those squares are small."""
-        gathering = 8 * np.square(np.diff(self.link_starts)).sum() + 2e4 * self.blocks
-        if gathering < PANEL_COST * self.width * self.remainder * len(links):
-            spans = map(slice, self.link_starts[:-1], self.link_starts[1:])
-            self.by_block = [(span, np.ix_(*[self.link_column[span]] * 2)) for span in spans]
-        panel = self.link_column // PANEL
-        self.link_panels = [np.flatnonzero(panel == index) for index in range(panel.max() + 1)]
-        lines = (self.link_block[:, None] * self.width + np.arange(self.width)).ravel()
-        self.link_order = np.argsort(lines, kind="stable")
-        self.link_pattern = (
-            np.repeat(self.link_column, self.width)[self.link_order].astype(np.int32),
-            np.searchsorted(lines[self.link_order], np.arange(self.leading + 1)).astype(np.int32),
-        )
-        return np.asarray(link.reshape(places.shape) * self.width + effect % self.width)
+        for batch, later in reached:
+            pairs = triangle(batch.reach)
+            batch.targets = self._address(later[:, pairs.first], later[:, pairs.second]).astype(np.int32)
+        self.diagonal = self._pivot_base + np.arange(self.size)
+        self._place_rows()
 
-    def matrix(self, values: Floats) -> csr_array:
-        """Rows × effects, from a value for each entry of `effects`."""
-        shape = (len(self._starts) - 1, self.size)
-        return csr_array((values.T.ravel(), self._columns, self._starts), shape=shape)
+    def _place_rows(self) -> None:
+        lines, rows = self.effects.shape
+        self.slots = np.empty((lines * (lines + 1) // 2, rows), dtype=np.intp)
+        """Pairs of lines × rows: the entry that each pair of a row's effects adds to."""
+        self.pairs_of: list[slice] = []
+        """For each line, its pairs with each earlier line and then with itself."""
+        start = 0
+        for line, own in enumerate(self.effects):
+            others = self.effects[: line + 1]
+            self.pairs_of.append(pairs := slice(start, start + len(others)))
+            self.slots[pairs] = self._address(np.minimum(own, others), np.maximum(own, others))
+            start = pairs.stop
+
+    def _place_batch(self, batch: Batch) -> None:
+        line = np.arange(len(batch.blocks) * batch.width)
+        block_start = batch.effects.start + line - line % batch.width
+        self._block_end[batch.effects] = block_start + batch.width
+        self._pivot_base[batch.effects] = batch.pivots.start + line * batch.width - block_start
+        self._coupling_base[batch.effects] = batch.coupling.start + line * batch.reach
+
+    def _link(self, stage: Stage, partition: Partition) -> list[Codes]:
+        """For each batch of a sparse stage, blocks × reach: the later effects, in rising order."""
+        keys = [
+            links.block[~links.inside] * self.size + self.positions[line][links.level[~links.inside]]
+            for lines, links in zip(self._lines, partition.links, strict=True)
+            for line in lines
+        ]
+        idle = self.size - 1
+        effects = np.append(np.sort(np.concatenate(keys)) % self.size, idle)
+        first = np.cumsum(partition.reach) - partition.reach
+        reached, columns, lengths = [], [np.empty(0, dtype=np.intp)], [np.zeros(1, dtype=np.intp)]
+        for batch in stage.batches:
+            rank = np.arange(batch.reach)
+            real = rank < partition.reach[batch.blocks, None]
+            later = effects[np.where(real, first[batch.blocks, None] + rank, -1)]
+            first_key = len(self._keys) + batch.reach * np.arange(len(batch.blocks))
+            self._coupling_base[batch.effects] -= np.repeat(first_key, batch.width)
+            block_ends = self._block_end[batch.effects][:: batch.width, None]
+            self._keys = np.append(self._keys, block_ends * self.size + later)
+            reached.append(later)
+            columns.append(np.repeat(later, batch.width, axis=0).ravel() - stage.effects.stop)
+            lengths.append(np.full(len(batch.blocks) * batch.width, batch.reach))
+        self._sparse_end = stage.effects.stop
+        indices, starts = np.concatenate(columns), np.cumsum(np.concatenate(lengths))
+        shape = (stage.effects.stop - stage.effects.start, self.size - stage.effects.stop)
+        stage.pattern = csr_array((np.zeros(len(indices)), indices, starts), shape=shape)
+        stage.transposed_pattern = stage.pattern.T
+        return reached
+
+    def _address(self, earlier: Codes, later: Codes) -> Codes:
+        """Where the entries of pairs of effects are stored. Padding gets a harmless place."""
+        block_end = self._block_end[earlier]
+        apart = later >= block_end
+        address = later + np.where(apart, self._coupling_base[earlier], self._pivot_base[earlier])
+        listed = apart & (earlier < self._sparse_end)
+        if listed.any():
+            sought = later[listed]
+            address[listed] += np.searchsorted(self._keys, block_end[listed] * self.size + sought) - sought
+        return np.asarray(address)
+
+    def matrices(self, loadings: Floats) -> tuple[csr_array, csc_array]:
+        """Rows × effects, and its transpose, from a value for each entry of `effects`."""
+        entries = loadings.T.ravel()
+        return with_entries(self._spread, entries), with_entries(self._gather, entries)
+
+    def totals(self, values: Floats) -> Floats:
+        """For each effect, the sum of the values at its entries of `effects`."""
+        return np.bincount(self.effects.ravel(), values.ravel(), self.size).astype(float, copy=False)
+
+
+def _ranks(sorted_codes: Codes) -> Codes:
+    """For each entry, how many before it have the same code."""
+    return np.arange(len(sorted_codes)) - np.searchsorted(sorted_codes, sorted_codes)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,16 +11,15 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from ...stimuli.errors import InputError
-from .arrays import Floats
+from .arrays import Flags, Floats
+from .fixed_effects import Bootstrap, FixedEffects
 from .means import MAX_ESTIMATES
-from .summary import table_html, table_text
+from .tables import table_html, table_text
 from .variables import require
 
-if TYPE_CHECKING:
-    from .fit import Fit
-    from .resampling import Bootstrap
-
 RESULTS = "estimate se df statistic p lower upper estimable method refits family family_size p_holm"
+IMPLIED = 1e-9
+"""In a joint test, a direction with less than this share of the largest one's size is rounding."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ def weight_matrix(lines: Iterable[Mapping[str, float]], names: list[str]) -> Flo
 class Estimates:
     """Labelled lines of weights on the design's columns or, if `expressed`, on the structure's."""
 
-    fit: "Fit"
+    effects: FixedEffects
     labels: pd.DataFrame
     weights: Floats
     expressed: bool = False
@@ -66,6 +65,13 @@ class Estimates:
             values = value if isinstance(value, list | tuple) else [value]
             require(values, self.labels[name].unique(), f"{name} level")
             keep &= self.labels[name].isin(values).to_numpy()
+        return self._rows(keep)
+
+    def estimable(self) -> "Estimates":
+        """The rows that have an estimate."""
+        return self._rows(np.isfinite(self.effects.estimated.of(self._lines())[0]))
+
+    def _rows(self, keep: Flags) -> "Estimates":
         return replace(self, labels=self.labels[keep].reset_index(drop=True), weights=self.weights[keep])
 
     def contrast(self, factor: str, pairs: Sequence[tuple[Any, Any]] | None = None) -> "Estimates":
@@ -91,38 +97,41 @@ class Estimates:
         labels[factor] = [f"{_operand(a)} - {_operand(b)}" for a, b in pairs] * len(within)
         return replace(self, labels=labels, weights=self.weights[first] - self.weights[second])
 
-    def combine(self, weights: Mapping[str, Sequence[float]]) -> "Estimates":
-        """Named weighted sums of these rows."""
-        if any(len(line) != len(self.labels) for line in weights.values()):
+    def combine(self, weights: Mapping[str, Sequence[float]] | Floats) -> "Estimates":
+        """Weighted sums of these rows: named ones, or one for each line of a matrix, numbered from 0."""
+        names, lines = (
+            (list(weights), list(weights.values()))
+            if isinstance(weights, Mapping)
+            else (range(len(weights)), weights)
+        )
+        if any(len(line) != len(self.labels) for line in lines):
             raise InputError(f"Each combination needs {len(self.labels)} weights, one for each row.")
-        matrix = np.reshape(list(weights.values()), (-1, len(self.labels)))
-        return replace(self, labels=pd.DataFrame({"term": list(weights)}), weights=matrix @ self.weights)
+        matrix = np.reshape(lines, (-1, len(self.labels)))
+        return replace(self, labels=pd.DataFrame({"term": names}), weights=matrix @ self.weights)
 
     def _lines(self) -> Floats:
-        lines = self.weights if self.expressed else self.fit.structure.express(self.weights)
+        lines = self.weights if self.expressed else self.effects.columns.express(self.weights)
         # A difference that the formula forces to be zero has no test.
-        usable = self.fit.converged & (np.abs(self.weights).sum(axis=1, keepdims=True) > 0)
+        usable = self.effects.solution.converged & self.weights.any(axis=1, keepdims=True)
         return np.where(usable, lines, np.nan)
 
     def table(
-        self, *, family: str | None = None, level: float = 0.95, bootstrap: "Bootstrap | None" = None
+        self, *, family: str | None = None, level: float = 0.95, bootstrap: Bootstrap | None = None
     ) -> pd.DataFrame:
         """Estimates, two-sided tests against zero and intervals. Naming a `family` adds Holm's p over it."""
         if not 0 < level < 1:
             raise InputError(f"The level of an interval lies between 0 and 1, such as 0.95, not {level}.")
         lines = self._lines()
-        estimate, se = self.fit.fixed_effects.of(lines)
+        estimate, se = self.effects.estimated.of(lines)
         estimable = np.isfinite(estimate)
-        df = np.where(estimable, self.fit.solution.degrees_of_freedom(lines), np.nan)
+        df = np.where(estimable, self.effects.solution.degrees_of_freedom(lines), np.nan)
         if bootstrap is None:
-            method = "Wald z" if self.fit.solution.asymptotic else "Satterthwaite t"
-            p, margin = (
-                2 * special.stdtr(df, -np.abs(estimate / se)),
-                se * special.stdtrit(df, (1 + level) / 2),
-            )
+            method = "Wald z" if self.effects.solution.asymptotic else "Satterthwaite t"
+            p = 2 * special.stdtr(df, -np.abs(estimate / se))
+            margin = se * special.stdtrit(df, (1 + level) / 2)
         else:
             method = "bootstrap-t"
-            p, margin, refits = bootstrap.test(self.fit, lines, level)
+            p, margin, refits = bootstrap.test(self.effects, lines, level)
         columns = {"estimate": estimate, "se": se, "df": df, "statistic": estimate / se, "p": p}
         columns |= {"lower": estimate - margin, "upper": estimate + margin, "estimable": estimable}
         table = pd.DataFrame({**columns, "method": method})
@@ -133,22 +142,22 @@ class Estimates:
         labels = self.labels.rename(columns={name: f"{name}_" for name in RESULTS.split()})
         return pd.concat([labels, table], axis=1)
 
-    def bootstrap_statistics(self, bootstrap: "Bootstrap") -> Floats:
+    def bootstrap_statistics(self, bootstrap: Bootstrap) -> Floats:
         """Refits × rows: each refit's error in its own standard errors, NaN where it had no estimate."""
-        return bootstrap.statistics(self.fit, self._lines())
+        return bootstrap.statistics(self.effects, self._lines())
 
     def joint_test(self) -> JointTest:
         """Whether all rows are zero. Rows that others imply count once. NaN if one is not estimable."""
-        lines, effects = self._lines(), self.fit.fixed_effects
+        lines, effects = self._lines(), self.effects.estimated
         if not len(lines) or not np.isfinite(effects.of(lines)[0]).all():
             return JointTest(np.nan, 0, np.nan, np.nan)
-        _, sizes, directions = np.linalg.svd(lines, full_matrices=False)
-        span = (sizes[:, None] * directions)[sizes > 1e-9 * sizes[0]]
+        _, sizes, directions = np.linalg.svd(np.linalg.qr(lines, mode="r"), full_matrices=False)
+        span = (sizes[:, None] * directions)[sizes > IMPLIED * sizes[0]]
         independent = np.linalg.eigh(span @ effects.covariance @ span.T)[1].T @ span
         estimate, se = effects.of(independent)
         count, statistic = len(independent), float(np.mean((estimate / se) ** 2))
         # Fai and Cornelius (1996) match the mean of F to that of its squared t components.
-        each = self.fit.solution.degrees_of_freedom(independent)
+        each = self.effects.solution.degrees_of_freedom(independent)
         if np.isinf(each.min()):
             return JointTest(statistic, count, np.inf, float(special.chdtrc(count, count * statistic)))
         df = float(each.min() if each.min() <= 2 else 2 + 1 / np.mean(1 / (each - 2)))

@@ -1,13 +1,12 @@
 """The likelihood of each answer given its linear predictor, with the derivatives that the fit needs."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 from scipy import special
 
-from .arrays import Codes, Floats
+from .arrays import Codes, Flags, Floats
 
 Link = Literal["logit", "probit"]
 
@@ -35,34 +34,43 @@ class Answers(ABC):
         """The derivative of `on_weight @ weight + on_score @ score - loglik` in the own parameters."""
 
 
-@dataclass(frozen=True)
 class Continuous:
-    """A normal response. Its own parameter is the log of the residual SD."""
+    """A normal response. Its own parameters are the logs of the residual SDs, one for each code."""
 
-    values: Floats
     thresholds = 0
 
+    def __init__(self, values: Floats, residual_codes: Codes) -> None:
+        self.values, self.residual_codes = values, residual_codes
+        self.counts = np.bincount(residual_codes)
+        self.residual_sds = len(self.counts)
+        self.residual_groups: Flags = np.equal.outer(np.arange(self.residual_sds), residual_codes)
+        """Residual SDs × rows."""
+
     def at(self, own: Floats, predictor: Floats) -> "Normal":
-        return Normal(self.values - predictor, own[0])
+        return Normal(self, own, predictor)
 
 
 class Normal(Answers):
-    def __init__(self, residual: Floats, log_sigma: float) -> None:
-        self.residual = residual
-        self.weight = np.full(len(residual), np.exp(-2 * log_sigma))
-        self.score = residual * self.weight
-        self.loglik = -float(residual @ self.score + len(residual) * (2 * log_sigma + np.log(2 * np.pi))) / 2
+    def __init__(self, response: Continuous, log_sds: Floats, predictor: Floats) -> None:
+        self.response = response
+        self.residual = response.values - predictor
+        self.weight = np.exp(-2 * log_sds)[response.residual_codes]
+        self.score = self.residual * self.weight
+        constant = response.counts @ (2 * log_sds + np.log(2 * np.pi))
+        self.loglik = -float(self.residual @ self.score + constant) / 2
 
     def weight_slope(self) -> Floats:
         return np.zeros_like(self.weight)
 
     def gradient(self, on_weight: Floats, on_score: Floats) -> Floats:
-        moved = on_weight @ self.weight + (on_score + self.residual / 2) @ self.score
-        return np.array([len(self.score) - 2 * moved])
+        moved = on_weight * self.weight + (on_score + self.residual / 2) * self.score
+        return np.asarray(self.response.counts - 2 * np.bincount(self.response.residual_codes, moved))
 
 
 class Ordinal:
     """Categories counted from 0, each of them used. Its own parameters are the thresholds."""
+
+    residual_sds = 0
 
     def __init__(self, codes: Codes, link: Link) -> None:
         self.link = link

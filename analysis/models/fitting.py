@@ -8,12 +8,15 @@ import numpy as np
 import pandas as pd
 
 from ...stimuli.errors import InputError
+from .arithmetic import arithmetic
+from .arrays import Codes
+from .estimated import Observed
 from .families import Link
 from .fit import Fit
+from .fit_warning import FitWarning
 from .formula import Formula, parse_formula
 from .matrices import Matrices, build_design
 from .response import pose_continuous, pose_ordinal
-from .solution import arithmetic
 from .structure import Structure
 from .variables import (
     Factor,
@@ -25,9 +28,11 @@ from .variables import (
     listing,
     read_variables,
     require,
+    residual_factor,
 )
 
 MAX_CATEGORIES = 101
+MAX_RESIDUAL_SDS = 40
 
 
 def clmm(
@@ -37,34 +42,47 @@ def clmm(
     levels: Levels | None = None,
     link: Link = "logit",
     reml: bool = False,
+    start: Fit | None = None,
 ) -> Fit:
     """Fit a cumulative link mixed model by the Laplace approximation, as R's `ordinal::clmm` does.
 
     `levels` gives the first levels of some factors (the first is the reference), and may order the response.
     With `reml`, variances are corrected for the fixed effects and tests are Satterthwaite's t. Prefer that
     when an effect is compared between a few dozen speakers or fewer, where Wald's z rejects too often.
+    `start` is an earlier fit of a similar model to similar rows. It saves steps, and changes no result.
     """
     started = perf_counter()
     require([link], get_args(Link), "link")
-    parsed, levels, notes = parse_formula(formula), levels or {}, []
+    parsed, levels = parse_formula(formula), levels or {}
+    notes: list[FitWarning] = []
     if not parsed.fixed.intercept:
         parsed = replace(parsed, fixed=replace(parsed.fixed, intercept=True))
-        notes.append("The thresholds of an ordinal model are its intercept, so the intercept was kept.")
+        fact = "The thresholds of an ordinal model are its intercept, so the intercept was kept."
+        notes.append(FitWarning("intercept_kept", fact))
     design, column = _read(data, parsed, levels, notes)
     response = _categories(column, levels, notes)
     with arithmetic():
         posed = pose_ordinal(Structure(design), response.codes, link, reml)
-    return Fit(design, response, posed, notes, started)
+    return Fit(Observed(design, response, notes), posed, start.as_start() if start else None, started)
 
 
-def lmm(data: pd.DataFrame, formula: str, *, levels: Levels | None = None, reml: bool = True) -> Fit:
+def lmm(
+    data: pd.DataFrame,
+    formula: str,
+    *,
+    levels: Levels | None = None,
+    reml: bool = True,
+    residual_by: str | None = None,
+    start: Fit | None = None,
+) -> Fit:
     """Fit a linear mixed model with Satterthwaite's degrees of freedom, as R's `lmerTest::lmer` does.
 
-    Without a random term this is ordinary least squares.
+    Without a random term this is ordinary least squares. `residual_by` names a factor whose levels each get a
+    residual SD, as in Welch's t test. `levels` and `start` are as for `clmm`.
     """
     started = perf_counter()
-    notes: list[str] = []
-    design, column = _read(data, parse_formula(formula), levels or {}, notes)
+    notes: list[FitWarning] = []
+    design, column = _read(data, parse_formula(formula), levels or {}, notes, residual_by)
     values = as_covariate(column)
     for grouping in design.groupings:
         if (effects := grouping.size * len(grouping.names)) >= len(values):
@@ -73,23 +91,41 @@ def lmm(data: pd.DataFrame, formula: str, *, levels: Levels | None = None, reml:
                 "cannot be told from the residual. Remove that term or its slope."
             )
     with arithmetic():
-        posed = pose_continuous(Structure(design), values, reml)
-    return Fit(design, values, posed, notes, started)
+        posed = pose_continuous(Structure(design), values, _residual_codes(design, residual_by), reml)
+    observed = Observed(design, values, notes, residual_by)
+    return Fit(observed, posed, start.as_start() if start else None, started)
+
+
+def _residual_codes(design: Matrices, residual_by: str | None) -> Codes:
+    if residual_by is None:
+        return np.zeros(design.rows, dtype=np.intp)
+    factor = residual_factor(design.variables, residual_by)
+    if len(factor.levels) > MAX_RESIDUAL_SDS:
+        raise InputError(
+            f"{residual_by} has {len(factor.levels):,} levels; the limit is {MAX_RESIDUAL_SDS} residual SDs."
+        )
+    return factor.codes
 
 
 def _read(
-    data: pd.DataFrame, formula: Formula, levels: Levels, notes: list[str]
+    data: pd.DataFrame,
+    formula: Formula,
+    levels: Levels,
+    notes: list[FitWarning],
+    residual_by: str | None = None,
 ) -> tuple[Matrices, pd.Series]:
     """The design and the response of the complete rows."""
     require(levels, data.columns, "column")
-    columns = columns_of(data, [formula.response, *formula.variables])
+    further = [] if residual_by is None else [residual_by]
+    columns = columns_of(data, [formula.response, *formula.variables, *further])
     gaps = {name: pd.isna(column.array) for name, column in columns.items()}
     incomplete = np.any(list(gaps.values()), axis=0)
     if incomplete.all():
         raise InputError(f"No row has a value in all of {listing(columns)}.")
     if incomplete.any():
         names = listing(name for name, gap in gaps.items() if gap.any())
-        notes.append(f"Rows left out for a missing value in {names}: {incomplete.sum():,} of {len(data):,}.")
+        fact = f"Rows left out for a missing value in {names}: {incomplete.sum():,} of {len(data):,}."
+        notes.append(FitWarning("missing_rows", fact))
         columns = {name: column[~incomplete] for name, column in columns.items()}
     response = columns.pop(formula.response)
     variables = read_variables(columns, formula.predictors, levels)
@@ -97,7 +133,8 @@ def _read(
         if isinstance(factor := variables[name], Factor) and (
             unused := [level for level in levels.get(name, ()) if level not in factor.levels]
         ):
-            notes.append(f"{name} has no rows at {listing(unused)}; its reference is {factor.levels[0]}.")
+            fact = f"{name} has no rows at {listing(unused)}; its reference is {factor.levels[0]}."
+            notes.append(FitWarning("unused_level", fact))
     design = build_design(formula, variables, len(response))
     for grouping in design.groupings:
         if grouping.size < 2:
@@ -105,7 +142,7 @@ def _read(
     return design, response
 
 
-def _categories(column: pd.Series, levels: Levels, notes: list[str]) -> Factor:
+def _categories(column: pd.Series, levels: Levels, notes: list[FitWarning]) -> Factor:
     scale = list(levels.get(str(column.name), ()))
     response = as_factor(column, scale)
     used = response.levels
@@ -129,8 +166,9 @@ def _categories(column: pd.Series, levels: Levels, notes: list[str]) -> Factor:
             "List all of its levels, lowest first, or give numbers."
         )
     if unused := [value for value in scale if value not in used]:
-        notes.append(
+        fact = (
             f"{column.name} {listing(unused)} is unused: no row has it, so the thresholds lie between "
             f"{listing(response.levels)}."
         )
+        notes.append(FitWarning("unused_level", fact))
     return response

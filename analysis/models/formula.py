@@ -32,10 +32,11 @@ class Effects:
 
 @dataclass(frozen=True)
 class Varying:
-    """`(effects | group)`."""
+    """`(effects | group)`, or with `||` if the effects are not `correlated`."""
 
     effects: Effects
     group: Term
+    correlated: bool = True
 
     @property
     def name(self) -> str:
@@ -133,13 +134,15 @@ class _Parser:
         self.expect("(")
         self.depth += 1
         effects = self.effects()
-        self.expect("|")
+        correlated = not self.take("||")
+        if correlated:
+            self.expect("|")
         groups = self.effects().terms
         self.expect(")")
         self.depth -= 1
         if not groups or not (effects.intercept or effects.terms):
             self.refuse("a random term needs an effect and a group, as in (1|listener).")
-        self.random += [Varying(effects, group) for group in groups]
+        self.random += [Varying(effects, group, correlated) for group in groups]
 
     def product(self) -> list[frozenset[str]]:
         terms = self.interaction()
@@ -202,8 +205,6 @@ class _Parser:
 
     def unexpected(self, wanted: str) -> NoReturn:
         token = self.tokens[self.at]
-        if token == "||":
-            self.refuse("|| is not supported. Write uncorrelated effects as (1|g) + (0+x|g).")
         self.refuse(
             f"expected {wanted} but found {repr(token) if token else 'the end'}. A formula holds column "
             "names (in `backticks` if they have spaces or signs), 0, 1 and ~ + - * : / | ( ), "

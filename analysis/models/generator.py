@@ -13,7 +13,7 @@ from .arrays import Floats
 from .families import Link
 from .formula import parse_formula
 from .matrices import Matrices, build_design
-from .variables import Levels, complete_variables, listing, require
+from .variables import Levels, complete_variables, listing, require, residual_factor
 
 
 @dataclass(frozen=True)
@@ -25,9 +25,11 @@ class Parameters:
     random: Mapping[str, ArrayLike]
     """For each group, an SD, the SDs of uncorrelated effects, or the effects' covariance matrix."""
     thresholds: Sequence[float] = ()
-    sigma: float | None = None
+    sigma: float | Mapping[Any, float] | None = None
+    """The residual SD, or one for each level of `residual_by`."""
     link: Link = "logit"
     levels: Levels = field(default_factory=dict)
+    residual_by: str | None = None
 
 
 def draw_ratings(
@@ -35,7 +37,10 @@ def draw_ratings(
 ) -> NDArray[Any]:
     """One answer per row of `design`, with all random effects drawn anew. Categories count from 1."""
     parsed = parse_formula(formula)
-    variables = complete_variables(design, parsed.variables, parsed.predictors, parameters.levels)
+    names = (
+        parsed.variables if parameters.residual_by is None else (*parsed.variables, parameters.residual_by)
+    )
+    variables = complete_variables(design, names, parsed.predictors, parameters.levels)
     return Population(build_design(parsed, variables, len(design)), parameters).draw(
         np.random.default_rng(seed)
     )
@@ -52,9 +57,19 @@ class Population:
         if not (np.diff(parameters.thresholds) > 0).all():
             raise InputError("Thresholds must rise from first to last.")
         require(parameters.coefficients, design.coding.names, "coefficient")
-        self.mean = [parameters.coefficients.get(name, 0.0) for name in design.coding.names] @ design.columns
+        coefficients = [parameters.coefficients.get(name, 0.0) for name in design.coding.names]
+        self.mean = (coefficients @ design.columns)[design.cell]
         if not np.isfinite(self.mean).all():
             raise InputError("Every coefficient must be a finite number.")
+        self.residual_codes = np.zeros(design.rows, dtype=np.intp)
+        self.residual_sd: float | Floats | None
+        if isinstance(parameters.sigma, Mapping):
+            factor = residual_factor(design.variables, parameters.residual_by)
+            require(factor.levels, parameters.sigma, "residual SD for")
+            self.residual_codes = factor.codes
+            self.residual_sd = np.array([parameters.sigma[level] for level in factor.levels])[factor.codes]
+        else:
+            self.residual_sd = parameters.sigma
         groups = {grouping.name: grouping for grouping in design.groupings}
         require(parameters.random, groups, "random term for")
         self.terms = []
@@ -70,8 +85,8 @@ class Population:
         for grouping, loadings in self.terms:
             effects = random.standard_normal((len(loadings), grouping.size))
             latent += np.einsum("jn,jn->n", loadings, effects[:, grouping.codes])
-        if self.parameters.sigma is not None:
-            return random.normal(latent, self.parameters.sigma)
+        if self.residual_sd is not None:
+            return random.normal(latent, self.residual_sd)
         noise = random.logistic if self.parameters.link == "logit" else random.normal
         return np.searchsorted(self.parameters.thresholds, latent + noise(size=len(latent))) + 1
 

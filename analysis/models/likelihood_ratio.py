@@ -6,10 +6,12 @@ import numpy as np
 from scipy import special
 
 from ...stimuli.errors import InputError
+from .arithmetic import arithmetic
 from .arrays import Codes, Floats
+from .estimated import TOLERANCE
 from .fit import Fit
-from .laplace import Problem
-from .solution import Solution, arithmetic
+from .objective import Objective
+from .optimum import Optimum
 from .variables import Factor
 
 
@@ -34,7 +36,7 @@ def likelihood_ratio_test(full: Fit, reduced: Fit) -> LikelihoodRatio:
 
 
 def _is_nested(reduced: Fit, full: Fit) -> bool:
-    inner, outer = reduced.structure.fixed, full.structure.fixed
+    inner, outer = reduced.structure.fixed.by_row, full.structure.fixed.by_row
     explained = ((inner @ outer.T / full.rows) ** 2).sum(axis=1)
     larger, smaller = ({frozenset(part.group) for part in fit.design.groupings} for fit in (full, reduced))
     return bool((explained > 1 - 1e-6).all()) and smaller <= larger
@@ -48,6 +50,7 @@ def _maximum(fit: Fit) -> float:
     if not fit.reml:
         return fit.loglik
     with arithmetic(fit.structure.layout.remainder):
-        solution = Solution(Problem(fit.structure, fit.posed.problem.response, reml=False))
-    loglik = float(-solution.point.value - fit.rows * np.log(fit.posed.scale))
-    return loglik if solution.stationary else np.nan
+        objective = Objective(fit.structure, fit.posed.objective.response, reml=False)
+        optimum = Optimum(objective, fit.solution.parameters, TOLERANCE)
+    loglik = float(-optimum.point.value - fit.rows * np.log(fit.posed.scale))
+    return loglik if optimum.stationary else np.nan

@@ -1,25 +1,39 @@
 """The right-hand side of a formula, applied to a table."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from .arrays import Codes, Floats
 from .coding import Coding, code
-from .formula import Formula, Term
-from .variables import Variables, cells
+from .formula import Formula, Term, Varying
+from .variables import Variables, at_rows, cells, representatives
 
 
 @dataclass(frozen=True)
 class Grouping:
-    """One random term: each row's level, and the columns × rows whose effects vary by level."""
+    """Random effects with one covariance matrix: each row's level, and the columns × rows that they multiply.
 
-    name: str
-    group: Term
+    A term with `||` gives one grouping for each of its columns.
+    """
+
+    term: Varying
     codes: Codes
     size: int
     names: list[str]
     columns: Floats
+    shared_codes: Codes | None = None
+    """Set for a variance by level, as in `(0+speaker_set||speaker)`. Each row then has a single effect in the
+    whole term, which these codes number."""
+
+    @property
+    def name(self) -> str:
+        return self.term.name
+
+    @property
+    def group(self) -> Term:
+        return self.term.group
 
 
 @dataclass(frozen=True)
@@ -28,18 +42,33 @@ class Matrices:
     rows: int
     variables: Variables
     coding: Coding
+    cell: Codes
+    """For each row, its combination of the fixed variables' values. Many rows usually share one."""
     columns: Floats
+    """The fixed effects' columns × cells."""
     groupings: list[Grouping]
 
 
 def build_design(formula: Formula, variables: Variables, rows: int) -> Matrices:
-    groupings = []
-    for part in formula.random:
-        codes = cells((variables[name] for name in part.group), rows)
-        slopes = code(part.effects, variables, rows)
-        size = int(np.max(codes)) + 1
-        groupings.append(
-            Grouping(part.name, part.group, codes, size, slopes.names, slopes.of(variables, rows))
-        )
+    groupings = [grouping for term in formula.random for grouping in _groupings(term, variables, rows)]
     coding = code(formula.fixed, variables, rows)
-    return Matrices(formula, rows, variables, coding, coding.of(variables, rows), groupings)
+    cell = cells((variables[name] for name in formula.fixed.variables), rows)
+    examples = representatives(cell)
+    in_cells = {name: at_rows(variables[name], examples) for name in formula.fixed.variables}
+    return Matrices(formula, rows, variables, coding, cell, coding.of(in_cells, len(examples)), groupings)
+
+
+def _groupings(term: Varying, variables: Variables, rows: int) -> Iterator[Grouping]:
+    codes = cells((variables[name] for name in term.group), rows)
+    size = int(np.max(codes)) + 1
+    slopes = code(term.effects, variables, rows)
+    columns = slopes.of(variables, rows)
+    if term.correlated or len(columns) == 1:
+        yield Grouping(term, codes, size, slopes.names, columns)
+        return
+    shared_codes = None
+    if np.isin(columns, (0, 1)).all() and (columns.sum(axis=0) == 1).all():
+        shared_codes = np.unique(codes * len(columns) + columns.argmax(axis=0), return_inverse=True)[1]
+    for name, column in zip(slopes.names, columns, strict=True):
+        if shared_codes is None or column.any():
+            yield Grouping(term, codes, size, [name], column[None], shared_codes)

@@ -1,153 +1,124 @@
-"""Minimising the objective: Newton steps on an approximate Hessian, corrected by recent gradients."""
+"""Minimising the objective: Newton steps on an approximate Hessian, corrected by recent gradients.
+
+Gains and tolerances are in log-likelihood. See docs/mathematics.md.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from .arrays import Floats
-from .families import Ordinal, quantile
-from .laplace import Point, Problem
+from .curvature import Curvature
+from .laplace import Point
+from .objective import Objective
+from .starts import cold_start
+from .steps import SMALLEST_ROOT, Secant, bounded_step, corrected_hessian, moved_by
 
 ROUNDS = 10
-STEPS = 20
-CUTS = 15
-SECANTS = 8
-NEAR = 5.0
-"""A step that gains less log-likelihood than this tells the curvature at the maximum."""
-SMALLEST_ROOT = 1e-7
+STEPS_IN_A_ROUND = 20
+LOOSENING = 3
+"""Each round multiplies the tolerance by this."""
+LOOSEST_TOLERANCE = 1e-5
 LARGEST_ROOT = 25
 """An ordinal model with a larger SD is on its way to fitting every answer exactly."""
 
+SECANTS = 8
+"""How many of the last steps correct the Hessian."""
+NEAR = 5.0
+"""A step that gains less than this tells the curvature at the maximum."""
+TRUSTED_GAIN = 1e5
+"""After a step that gained under this many tolerances, the mode is exact enough to judge convergence."""
+UNCORRECTED_GAIN = 100
+"""At convergence, the Hessian without its corrections may promise this many tolerances."""
 
-def starting_values(problem: Problem) -> Floats:
-    start = np.zeros(problem.size)
-    start[problem.diagonal] = 0.5
-    response = problem.response
-    if isinstance(response, Ordinal):
-        # Random effects flatten the pooled answers, so conditional values are larger than pooled ones.
-        shares = response.counts / len(response.codes)
-        below = np.cumsum(shares)
-        start[problem.own] = 1.3 * quantile(response.link, below[:-1])
-        typical = 1.3 * quantile(response.link, below - shares / 2)
-        start[problem.slopes] = problem.fixed @ typical[response.codes] / len(response.codes)
-    else:
-        start[problem.own] = -0.3 * bool(len(problem.diagonal))
-    return start
+MAX_CUTS = 15
+CUT = 3
+"""A step that fails is divided by this."""
+MODE_SHARE = 1e-3
+"""The mode is found to within this share of the gain that a step promises."""
+ROUGHEST_MODE = 1.0
+RESTART_MODE = 1e-4
+ROUNDING = 1e-13
+"""The relative error of the objective."""
 
 
-def minimise(problem: Problem, start: Floats, tolerance: float) -> tuple[Point, bool]:
-    """The last point, and whether a further step would gain less log-likelihood than `tolerance`.
+class Stop(NamedTuple):
+    curvature: Curvature
+    stationary: bool
+    """Whether a further step would gain less than the tolerance."""
+
+
+def minimise(objective: Objective, start: Floats | None, tolerance: float) -> Stop:
+    """Descend in rounds.
 
     Slow progress means a curved valley or the noise of rounding. So each further round turns the random
     columns to the covariance's own axes, which straightens the valley, and asks for a little less.
     """
-    point = Point(problem, start, np.zeros(problem.structure.layout.size), 1)
+    start = cold_start(objective) if start is None else start
+    here = Curvature(Point(objective, start, np.zeros(objective.structure.layout.size), ROUGHEST_MODE))
     for attempt in range(ROUNDS):
+        loosened = min(tolerance * LOOSENING**attempt, LOOSEST_TOLERANCE)
         try:
-            point, done = _descend(point, max(tolerance, min(tolerance * 3**attempt, 1e-5)))
-            if problem.ordinal and np.abs(point.root).max(initial=0) > LARGEST_ROOT:
+            here, stationary = _descend(here, max(tolerance, loosened))
+            if objective.ordinal and np.abs(here.point.root).max(initial=0) > LARGEST_ROOT:
                 break
-            if done:
-                return point, True
-            point = _realigned(point)
+            if stationary:
+                return Stop(here, True)
+            here = Curvature(_realigned(here.point))
         except np.linalg.LinAlgError:
             break
-    return point, False
+    return Stop(here, False)
 
 
 def _realigned(point: Point) -> Point:
-    problem = point.problem
+    objective = point.objective
     axes, sizes = np.zeros_like(point.root), np.zeros(len(point.root))
-    for span in problem.structure.spans:
+    for span in objective.structure.spans:
         axes[span, span], sizes[span], _ = np.linalg.svd(point.root[span, span])
     start = point.parameters.copy()
-    start[problem.roots] = np.diag(np.maximum(sizes, SMALLEST_ROOT))[problem.structure.free]
-    turned = Problem(problem.structure.turned(axes), problem.response, problem.reml)
-    return Point(turned, start, np.zeros_like(point.mode), 1e-4)
+    start[objective.roots] = np.diag(np.maximum(sizes, SMALLEST_ROOT))[objective.structure.free]
+    turned = Objective(objective.structure.turned(axes), objective.response, objective.reml)
+    return Point(turned, start, np.zeros_like(point.mode), RESTART_MODE)
 
 
-def _descend(point: Point, tolerance: float) -> tuple[Point, bool]:
-    secants: list[tuple[Floats, Floats]] = []
-    precise = False
-    for _ in range(STEPS):
-        step = _bounded_step(point, _hessian(point, secants[-SECANTS:]))
+def _descend(here: Curvature, tolerance: float) -> Stop:
+    secants: list[Secant] = []
+    trusted = False
+    for _ in range(STEPS_IN_A_ROUND):
+        point = here.point
+        step = bounded_step(point, corrected_hessian(here.hessian, secants[-SECANTS:]))
         gain = abs(float(point.gradient @ step))
-        if gain < tolerance and precise:
+        if gain < tolerance and trusted:
             # Old steps can hold a variance at zero that now wants to leave it, so ask once without them.
-            step = _bounded_step(point, _hessian(point, []))
+            step = bounded_step(point, corrected_hessian(here.hessian, []))
             gain = abs(float(point.gradient @ step))
-            if gain < 100 * tolerance:
-                return point, True
+            if gain < UNCORRECTED_GAIN * tolerance:
+                return Stop(here, True)
             secants.clear()
-        precise = gain < 1e5 * tolerance
-        better = _search(point, step, min(1e-3 * max(gain, tolerance), 1))
+        trusted = gain < TRUSTED_GAIN * tolerance
+        better = _search(here, step, min(MODE_SHARE * max(gain, tolerance), ROUGHEST_MODE))
         if better is None:
             if not secants:
-                return point, gain < 1e-5
+                return Stop(here, gain < LOOSEST_TOLERANCE)
             secants.clear()
             continue
         if gain < NEAR:
-            secants.append((better.parameters - point.parameters, better.gradient - point.gradient))
-        point = better
-    return point, False
+            secants.append(Secant(better.parameters - point.parameters, better.gradient - point.gradient))
+        here = Curvature(better)
+    return Stop(here, False)
 
 
-def _hessian(point: Point, secants: list[tuple[Floats, Floats]]) -> Floats:
-    """The point's own approximation, with a BFGS update for each recent step."""
-    hessian = point.local[0].copy()
-    for moved, change in secants:
-        expected = hessian @ moved
-        curvature, seen = moved @ expected, moved @ change
-        if curvature > 0:
-            # Powell's damping keeps the update positive where the objective is flat or concave.
-            trust = 1 if seen > 0.2 * curvature else 0.8 * curvature / (curvature - seen)
-            damped = expected + trust * (change - expected)
-            hessian += np.outer(damped, damped / (moved @ damped)) - np.outer(expected, expected / curvature)
-    return hessian + np.diag(1e-9 * np.abs(hessian.diagonal()) + 1e-20)
-
-
-def _bounded_step(point: Point, hessian: Floats) -> Floats:
-    """Follow the Newton step; hold each parameter that reaches its limit, and go on with the others."""
-    problem, values = point.problem, point.parameters
-    reach = 1 + np.abs(values) / 2
-    reach[: problem.locations] += 2
-    roots = values[problem.diagonal]
-    outward, inward = reach.copy(), reach.copy()
-    outward[problem.diagonal] = (1 + roots**2) / np.abs(roots)
-    # The sign of a term's last root means nothing, so a step past zero is an overshoot.
-    inward[problem.last] = 0.97 * np.abs(values[problem.last])
-    low, high = np.where(values > 0, (-inward, outward), (-outward, inward))
-    step, free = np.zeros(problem.size), np.ones(problem.size, dtype=bool)
-    while free.any():
-        direction = np.zeros(problem.size)
-        direction[free] = -np.linalg.solve(hessian[free][:, free], (point.gradient + hessian @ step)[free])
-        room = np.where(direction, np.abs((np.where(direction > 0, high, low) - step) / direction), np.inf)
-        first = room.argmin()
-        if not room[first] < 1:
-            return step + direction
-        step += room[first] * direction
-        free[first] = False
-    return step
-
-
-def _search(point: Point, step: Floats, tolerance: float) -> Point | None:
+def _search(here: Curvature, step: Floats, mode_tolerance: float) -> Point | None:
     """Shorten the step until the objective falls."""
-    problem = point.problem
-    roots = point.parameters[problem.diagonal]
-    for _ in range(CUTS):
-        parameters = point.parameters + step
-        # A growing root takes its step as a variance, which lets it leave zero in one move.
-        growth = roots * step[problem.diagonal]
-        grown = np.copysign(np.sqrt(roots**2 + 2 * np.abs(growth)), roots)
-        moved = np.where(growth > 0, grown, parameters[problem.diagonal])
-        parameters[problem.diagonal] = np.copysign(np.maximum(np.abs(moved), SMALLEST_ROOT), moved)
-        mode = point.mode + point.local[1] @ (parameters - point.parameters)
-        step = step / 3
+    point = here.point
+    for cuts in range(MAX_CUTS):
+        parameters = moved_by(point, step / CUT**cuts)
+        mode = point.mode + here.motion @ (parameters - point.parameters)
         try:
-            trial = Point(problem, parameters, mode, tolerance, point.cholesky)
+            trial = Point(point.objective, parameters, mode, mode_tolerance, point.cholesky)
         except np.linalg.LinAlgError:
             continue
-        if (
-            trial.rise_from(point) < 1e-13 * abs(point.value) + tolerance
-            and np.isfinite(trial.gradient).all()
-        ):
+        noise = ROUNDING * abs(point.value) + mode_tolerance
+        if trial.rise_from(point) < noise and np.isfinite(trial.gradient).all():
             return trial
     return None

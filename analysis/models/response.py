@@ -7,14 +7,16 @@ import numpy as np
 from ...stimuli.errors import InputError
 from .arrays import Codes, Floats
 from .families import Continuous, Link, Ordinal
-from .laplace import Problem
-from .solution import Uncertain
+from .objective import Objective
 from .structure import Structure
+from .uncertain import Uncertain
+
+ROUNDING = 1e-13
 
 
 @dataclass(frozen=True)
 class Posed:
-    problem: Problem
+    objective: Objective
     lift: Floats
     shift: Floats | float
     scale: float
@@ -27,21 +29,22 @@ class Posed:
 
 def pose_ordinal(structure: Structure, codes: Codes, link: Link, reml: bool) -> Posed:
     """The intercept is minus the mean threshold, which puts marginal means on emmeans' latent scale."""
-    problem = Problem(structure, Ordinal(codes, link), reml)
-    lift = np.eye(problem.locations)[problem.slopes.start - 1 :]
-    lift[0, problem.own] = -1 / problem.slopes.start
-    return Posed(problem, lift, 0, 1)
+    objective = Objective(structure, Ordinal(codes, link), reml)
+    intercept = np.zeros(objective.locations.stop)
+    intercept[objective.own] = -1 / objective.response.thresholds
+    return Posed(objective, np.vstack([intercept, np.eye(len(intercept))[objective.slopes]]), 0, 1)
 
 
-def pose_continuous(structure: Structure, values: Floats, reml: bool) -> Posed:
+def pose_continuous(structure: Structure, values: Floats, residual_codes: Codes, reml: bool) -> Posed:
     """The optimiser sees standardised least-squares residuals, so the response's units do not matter."""
-    shift = np.linalg.solve(structure.fixed @ structure.fixed.T, structure.fixed @ values)
-    residuals = values - shift @ structure.fixed
+    fixed = structure.fixed
+    shift = np.linalg.solve(fixed.information(np.ones(len(values))), fixed.totals(values))
+    residuals = values - fixed.predictor(shift)
     scale = float(np.sqrt(np.mean(residuals**2)))
-    if scale <= 1e-13 * np.abs(values).max():
+    if scale <= ROUNDING * np.abs(values).max():
         raise InputError(
             "The fixed effects reproduce the response exactly, which leaves no variation to test against. "
             "Check that the response varies, or remove a term."
         )
-    problem = Problem(structure, Continuous(residuals / scale), reml)
-    return Posed(problem, scale * np.eye(problem.locations), shift, scale)
+    objective = Objective(structure, Continuous(residuals / scale, residual_codes), reml)
+    return Posed(objective, scale * np.eye(len(fixed)), shift, scale)

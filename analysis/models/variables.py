@@ -101,6 +101,13 @@ def complete_variables(
     return read_variables(columns, (name for name in numeric if name in columns), levels)
 
 
+def residual_factor(variables: Variables, name: str | None) -> Factor:
+    """The factor whose levels each have a residual SD."""
+    if not isinstance(factor := variables.get(name or ""), Factor):
+        raise InputError(f"A residual SD for each level needs residual_by to name a factor, and not {name}.")
+    return factor
+
+
 def cells(variables: Iterable[Factor | Floats], rows: int) -> Codes:
     """One code, counted from 0 without gaps, for each combination of values that occurs."""
     combined = np.zeros(rows, dtype=np.intp)
@@ -108,6 +115,17 @@ def cells(variables: Iterable[Factor | Floats], rows: int) -> Codes:
         codes = variable.codes if isinstance(variable, Factor) else pd.factorize(variable)[0]
         combined = pd.factorize(combined * (codes.max() + 1) + codes, sort=True)[0] if position else codes
     return combined
+
+
+def representatives(codes: Codes) -> Codes:
+    """One row of each level."""
+    rows = np.empty(codes.max() + 1, dtype=np.intp)
+    rows[codes] = np.arange(len(codes))
+    return rows
+
+
+def at_rows(variable: Factor | Floats, rows: Codes) -> Factor | Floats:
+    return Factor(variable.levels, variable.codes[rows]) if isinstance(variable, Factor) else variable[rows]
 
 
 def values_at(variable: Factor | Floats, rows: Codes) -> list[Any]:

@@ -74,7 +74,7 @@ def command(
             raise InputError(*(f"{table}: {problem}" for problem in error.problems)) from None
 
     fit = fitted(formula)
-    fit.warnings = (*notes, *fit.warnings)
+    fit.warnings = (*(models.FitWarning("simulated", note) for note in notes), *fit.warnings)
     tables: dict[str, DataFrame] = {}
     if fit.converged:
         if against:
@@ -110,7 +110,7 @@ def _assignments(option: str, given: list[str] | None) -> dict[str, list[str]]:
 def _tests(
     fit: "Fit", requests: list[str], weights: Literal["equal", "proportional"], draws: int, seed: int
 ) -> dict[str, "DataFrame"]:
-    from ...analysis.models import bootstrap
+    from ...analysis.models import FitWarning, bootstrap
 
     wanted = {text: [name.strip() for name in text.replace("|", ",").split(",")] for text in requests}
     means = {text: fit.means(*names[1:], names[0], weights=weights) for text, names in wanted.items()}
@@ -120,7 +120,11 @@ def _tests(
         with progress("Bootstrap") as report:
             refits = bootstrap(fit, draws, seed=seed, progress=report)
         if refits.failed:
-            fit.warnings += (f"{refits.failed} of {draws} bootstrap refits failed and were left out.",)
+            fit.warnings += (
+                FitWarning(
+                    "failed_refits", f"{refits.failed} of {draws} bootstrap refits failed and were left out."
+                ),
+            )
         tables["bootstrap"] = fit.effects.table(bootstrap=refits)
     for text, cells in means.items():
         tables[f"means {text}"] = cells.table(bootstrap=refits).drop(columns=["statistic", "p"])
@@ -129,7 +133,7 @@ def _tests(
 
 
 def _show(fit: "Fit", tables: dict[str, "DataFrame"], as_json: bool) -> None:
-    from ...analysis.models.summary import as_records, table_text
+    from ...analysis.models.tables import as_records, table_text
 
     if as_json:
         extra = {name: as_records(table) for name, table in tables.items()}

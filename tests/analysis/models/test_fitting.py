@@ -156,3 +156,16 @@ def test_names_from_the_data_stay_text_in_a_notebook(study):
     for page in (fit._repr_html_(), fit.means("system")._repr_html_()):
         assert "B&lt;b&gt;" in page
         assert "<b>" not in page
+
+
+@pytest.mark.parametrize(("model", "response"), [(clmm, "rating"), (lmm, "score")])
+@pytest.mark.parametrize(
+    "earlier", ["system + (1+speaker_set|listener) + (1|speaker)", "loudness + (1|speaker)"]
+)
+def test_a_warm_start_changes_no_result(study, model, response, earlier):
+    start = model(study, f"{response} ~ {earlier}", reml=True)
+    data, formula = study[study.listener > 3], f"{response} ~ system + (1+speaker_set|listener) + (1|speaker)"
+    warm, cold = model(data, formula, reml=True, start=start), model(data, formula, reml=True)
+    pd.testing.assert_frame_equal(
+        warm.coefficients.drop(columns="p"), cold.coefficients.drop(columns="p"), rtol=1e-3
+    )

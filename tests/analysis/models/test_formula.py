@@ -38,7 +38,6 @@ def test_any_quoted_name_is_read_back(name):
     [
         ("y ~ log(x)", "is a function"),
         ("y ~ x^2", "found '\\^'"),
-        ("y ~ (1+x||g)", "uncorrelated"),
         ("y ~ x + 1|g", "found '\\|'"),
         ("y ~ (1|g", "found the end"),
         ("y ~ (0|g)", "needs an effect"),

@@ -1,7 +1,5 @@
 """The objective and its gradient, against dense textbook formulas and numerical differences."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,19 +7,31 @@ from scipy import optimize, special
 
 from soundalike.analysis.models import clmm, elimination, lmm
 from soundalike.analysis.models.laplace import Point
+from soundalike.analysis.models.ordering import Order
+from soundalike.analysis.models.partitions import Partition
 
 FORMULAS = [
     "system + loudness + (1|listener) + (1|speaker)",
     "system + (1+speaker_set|listener) + (1|speaker) + (1|speaker:system)",
     "speaker_set + (1|listener/system) + (1+loudness|speaker)",
+    "system + (loudness||listener) + (0+speaker_set||speaker)",
 ]
 
 
-@pytest.fixture(params=["dense", "in panels", "by block"])
+@pytest.fixture(params=["no stage", "dense stage", "sparse stage", "two sparse stages", "sparse, then dense"])
 def either_layout(request, monkeypatch):
-    plan, sparse = elimination.plan, request.param != "dense"
-    monkeypatch.setattr(elimination, "plan", lambda *given: replace(plan(*given), sparse=sparse))
-    monkeypatch.setattr(elimination, "PANEL_COST", np.inf if request.param == "by block" else 0)
+    """Whatever it costs, eliminate by the term with the most levels, and then by a coarser partition."""
+
+    def forced_order(terms, rows):
+        chain = []
+        if request.param != "no stage":
+            chain.append(Partition(max(terms, key=lambda term: term.count).codes, terms))
+        if request.param in ("two sparse stages", "sparse, then dense"):
+            chain.append(Partition(chain[0].block * 3 // chain[0].count, terms))
+        remainder = sum(term.count * term.effects for term in terms) - sum(p.inside.sum() for p in chain[-1:])
+        return Order(tuple(chain), remainder, "dense" in request.param, 0, 0)
+
+    monkeypatch.setattr(elimination, "cheapest_order", forced_order)
 
 
 @pytest.mark.usefixtures("either_layout")
@@ -30,17 +40,19 @@ def either_layout(request, monkeypatch):
 def test_the_gradient_is_the_objectives_derivative(study, right, kind):
     data = study.sample(300, random_state=1)
     if kind.endswith("ml"):
-        problem = lmm(data, f"score ~ {right}", reml=kind == "reml").solution.problem
+        objective = lmm(
+            data, f"score ~ {right}", reml=kind == "reml", residual_by="system"
+        ).solution.objective
     else:
-        problem = clmm(data, f"rating ~ {right}", link=kind).solution.problem
+        objective = clmm(data, f"rating ~ {right}", link=kind).solution.objective
     random = np.random.default_rng(2)
-    parameters = random.uniform(0.2, 0.8, problem.size)
-    parameters[problem.own] += np.arange(len(parameters[problem.own])) - 1.5
+    parameters = random.uniform(0.2, 0.8, objective.size)
+    parameters[objective.own] += np.arange(len(parameters[objective.own])) - 1.5
 
     def at(values):
-        return Point(problem, values, np.zeros(problem.structure.layout.size), 1e-18)
+        return Point(objective, values, np.zeros(objective.structure.layout.size), 1e-18)
 
-    for direction in 1e-5 * random.normal(size=(3, problem.size)):
+    for direction in 1e-5 * random.normal(size=(3, objective.size)):
         difference = (at(parameters + direction).value - at(parameters - direction).value) / 2
         assert at(parameters).gradient @ direction == pytest.approx(difference, rel=1e-5)
 
