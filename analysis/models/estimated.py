@@ -72,7 +72,9 @@ class Estimated:
         if self.reml:
             estimated = estimated.without(*(group.directions for group in absorbed))
         given_variances = posed.fixed_effects(self.solution.given_variances)
-        self.fixed_effects = FixedEffects(self.structure.fixed, self.solution, estimated, given_variances)
+        self.fixed_effects = FixedEffects(
+            design, self.structure.fixed, self.solution, estimated, given_variances
+        )
 
         self.n_parameters = objective.size
         self.loglik = self._loglik()

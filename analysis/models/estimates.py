@@ -52,7 +52,7 @@ def weight_matrix(lines: Iterable[Mapping[str, float]], names: list[str]) -> Flo
 class Estimates:
     """Labelled lines of weights on the design's columns or, if `expressed`, on the structure's."""
 
-    effects: FixedEffects
+    fit: FixedEffects
     labels: pd.DataFrame
     weights: Floats
     expressed: bool = False
@@ -69,7 +69,7 @@ class Estimates:
 
     def estimable(self) -> "Estimates":
         """The rows that have an estimate."""
-        return self._rows(np.isfinite(self.effects.estimated.of(self._lines())[0]))
+        return self._rows(np.isfinite(self.fit.estimated.of(self._lines())[0]))
 
     def _rows(self, keep: Flags) -> "Estimates":
         return replace(self, labels=self.labels[keep].reset_index(drop=True), weights=self.weights[keep])
@@ -110,9 +110,9 @@ class Estimates:
         return replace(self, labels=pd.DataFrame({"term": names}), weights=matrix @ self.weights)
 
     def _lines(self) -> Floats:
-        lines = self.weights if self.expressed else self.effects.columns.express(self.weights)
+        lines = self.weights if self.expressed else self.fit.columns.express(self.weights)
         # A difference that the formula forces to be zero has no test.
-        usable = self.effects.solution.converged & self.weights.any(axis=1, keepdims=True)
+        usable = self.fit.solution.converged & self.weights.any(axis=1, keepdims=True)
         return np.where(usable, lines, np.nan)
 
     def table(
@@ -122,16 +122,16 @@ class Estimates:
         if not 0 < level < 1:
             raise InputError(f"The level of an interval lies between 0 and 1, such as 0.95, not {level}.")
         lines = self._lines()
-        estimate, se = self.effects.estimated.of(lines)
+        estimate, se = self.fit.estimated.of(lines)
         estimable = np.isfinite(estimate)
-        df = np.where(estimable, self.effects.solution.degrees_of_freedom(lines), np.nan)
+        df = np.where(estimable, self.fit.solution.degrees_of_freedom(lines), np.nan)
         if bootstrap is None:
-            method = "Wald z" if self.effects.solution.asymptotic else "Satterthwaite t"
+            method = "Wald z" if self.fit.solution.asymptotic else "Satterthwaite t"
             p = 2 * special.stdtr(df, -np.abs(estimate / se))
             margin = se * special.stdtrit(df, (1 + level) / 2)
         else:
             method = "bootstrap-t"
-            p, margin, refits = bootstrap.test(self.effects, lines, level)
+            p, margin, refits = bootstrap.test(self.fit, lines, level)
         columns = {"estimate": estimate, "se": se, "df": df, "statistic": estimate / se, "p": p}
         columns |= {"lower": estimate - margin, "upper": estimate + margin, "estimable": estimable}
         table = pd.DataFrame({**columns, "method": method})
@@ -144,11 +144,11 @@ class Estimates:
 
     def bootstrap_statistics(self, bootstrap: Bootstrap) -> Floats:
         """Refits × rows: each refit's error in its own standard errors, NaN where it had no estimate."""
-        return bootstrap.statistics(self.effects, self._lines())
+        return bootstrap.statistics(self.fit, self._lines())
 
     def joint_test(self) -> JointTest:
         """Whether all rows are zero. Rows that others imply count once. NaN if one is not estimable."""
-        lines, effects = self._lines(), self.effects.estimated
+        lines, effects = self._lines(), self.fit.estimated
         if not len(lines) or not np.isfinite(effects.of(lines)[0]).all():
             return JointTest(np.nan, 0, np.nan, np.nan)
         _, sizes, directions = np.linalg.svd(np.linalg.qr(lines, mode="r"), full_matrices=False)
@@ -157,7 +157,7 @@ class Estimates:
         estimate, se = effects.of(independent)
         count, statistic = len(independent), float(np.mean((estimate / se) ** 2))
         # Fai and Cornelius (1996) match the mean of F to that of its squared t components.
-        each = self.effects.solution.degrees_of_freedom(independent)
+        each = self.fit.solution.degrees_of_freedom(independent)
         if np.isinf(each.min()):
             return JointTest(statistic, count, np.inf, float(special.chdtrc(count, count * statistic)))
         df = float(each.min() if each.min() <= 2 else 2 + 1 / np.mean(1 / (each - 2)))

@@ -17,15 +17,15 @@ class FixedColumns:
     """The basis has mean square 1 over the rows, and starts with the intercept if the model has one."""
 
     def __init__(self, design: Matrices) -> None:
-        if not design.columns.any():
+        if not design.cell_columns.any():
             raise InputError("The model has no fixed effect. Keep the intercept, as in y ~ 1 + (1|g).")
         self.cell = design.cell
         self.counts = np.bincount(self.cell)
-        self.kept, self.coordinates = orthonormalise(design.columns, self.counts)
+        self.kept, self.coordinates = orthonormalise(design.cell_columns, self.counts)
         """The design's columns that earlier ones do not determine, and all of its columns in the basis."""
         self.to_coefficients = np.linalg.inv(self.coordinates[:, self.kept])
         """Turns effects of the basis into the coefficients of the kept columns."""
-        self.columns: Floats = self.to_coefficients.T @ design.columns[self.kept]
+        self.columns: Floats = self.to_coefficients.T @ design.cell_columns[self.kept]
         """The basis × cells."""
 
     def __len__(self) -> int:

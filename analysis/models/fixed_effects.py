@@ -8,6 +8,7 @@ import numpy as np
 from ...stimuli.errors import InputError
 from .arrays import Codes, Floats
 from .fixed_columns import FixedColumns
+from .matrices import Matrices
 from .solution import Solution
 from .uncertain import Uncertain
 
@@ -19,6 +20,7 @@ MOST_FAILED = 0.1
 class FixedEffects:
     """Effects of the orthonormal `columns`. A *line* is a set of weights on those."""
 
+    design: Matrices
     columns: FixedColumns
     solution: Solution
     estimated: Uncertain

@@ -58,7 +58,7 @@ class Population:
             raise InputError("Thresholds must rise from first to last.")
         require(parameters.coefficients, design.coding.names, "coefficient")
         coefficients = [parameters.coefficients.get(name, 0.0) for name in design.coding.names]
-        self.mean = (coefficients @ design.columns)[design.cell]
+        self.mean = (coefficients @ design.cell_columns)[design.cell]
         if not np.isfinite(self.mean).all():
             raise InputError("Every coefficient must be a finite number.")
         self.residual_codes = np.zeros(design.rows, dtype=np.intp)

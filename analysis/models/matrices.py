@@ -44,9 +44,14 @@ class Matrices:
     coding: Coding
     cell: Codes
     """For each row, its combination of the fixed variables' values. Many rows usually share one."""
-    columns: Floats
+    cell_columns: Floats
     """The fixed effects' columns × cells."""
     groupings: list[Grouping]
+
+    @property
+    def columns(self) -> Floats:
+        """The fixed effects' columns × rows."""
+        return self.cell_columns[:, self.cell]
 
 
 def build_design(formula: Formula, variables: Variables, rows: int) -> Matrices:

@@ -67,12 +67,13 @@ def test_each_speaker_has_one_mode_and_is_drawn_with_the_sd_of_the_set(unequal):
 
 REFIT = """suppressMessages({library(lmerTest); library(ordinal)})
 control <- lmerControl(check.nobs.vs.nlev = "ignore", check.nobs.vs.nRE = "ignore")
+exact <- clmm.control(gradTol = 1e-8)
 for (job in jsonlite::fromJSON(commandArgs(TRUE), simplifyVector = FALSE)) {
   rows <- read.csv(job$table, stringsAsFactors = TRUE)
   rows[c("listener", "speaker")] <- lapply(rows[c("listener", "speaker")], factor)
   if (job$fitter == "clmm") rows$rating <- ordered(rows$rating)
   formula <- as.formula(job$formula)
-  fit <- if (job$fitter == "clmm") clmm(formula, rows) else lmer(formula, rows, control = control)
+  fit <- if (job$fitter == "clmm") clmm(formula, rows, control = exact) else lmer(formula, rows, control = control)
   cat(logLik(fit), coef(summary(fit))["speaker_setstandard", 1:3], "\\n")
 }"""
 
