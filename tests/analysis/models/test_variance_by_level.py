@@ -73,7 +73,8 @@ for (job in jsonlite::fromJSON(commandArgs(TRUE), simplifyVector = FALSE)) {
   rows[c("listener", "speaker")] <- lapply(rows[c("listener", "speaker")], factor)
   if (job$fitter == "clmm") rows$rating <- ordered(rows$rating)
   formula <- as.formula(job$formula)
-  fit <- if (job$fitter == "clmm") clmm(formula, rows, control = exact) else lmer(formula, rows, control = control)
+  fit <- if (job$fitter == "clmm") clmm(formula, rows, control = exact)
+    else lmer(formula, rows, control = control)
   cat(logLik(fit), coef(summary(fit))["speaker_setstandard", 1:3], "\\n")
 }"""
 
