@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from .inference.answers import filled, present
+from .inference.random_effects import FEWEST_SAMPLED
 
 
 @dataclass(frozen=True)
@@ -58,8 +59,8 @@ class Layout:
 
     @property
     def fewest_speakers(self) -> int:
-        """Per set, for one of its systems to have two speakers."""
-        return 2 if self.crossed else self.systems + 1
+        """Per set, for the report to test it. Nested, each further system needs a further speaker."""
+        return FEWEST_SAMPLED if self.crossed else FEWEST_SAMPLED + self.systems - 1
 
     def pairs(self) -> pd.DataFrame:
         """One row per pair, with levels numbered from 0."""

@@ -13,10 +13,9 @@ from scipy.special import betaincinv
 
 from ..stimuli.errors import InputError
 from ..stimuli.progress import Progress, silent
-from .inference.contrasts import Cells
-from .inference.model_plan import design_of
+from .inference.cells import Cells
+from .inference.model_plan import plan_model
 from .layout import Layout
-from .ratings import concluding_fit
 from .results import ALPHA
 from .scenario import Scenario
 
@@ -115,12 +114,12 @@ def _in_rounds(
 
 def _p_values(scenario: Scenario, listeners: int, studies: int, seed: list[int]) -> list[float]:
     generator = np.random.default_rng(seed)
-    design = design_of(scenario.layout.answers(listeners, generator))
+    plan = plan_model(scenario.layout.answers(listeners, generator))
     results = []
     for _ in range(studies):
-        study = replace(design, data=design.data.assign(rating=scenario.truth.draw(design.data, generator)))
-        if study.data["rating"].nunique() < 2 or not set(scenario.term) <= set(design.factors):
+        study = replace(plan, data=plan.data.assign(rating=scenario.truth.draw(plan.data, generator)))
+        if study.data["rating"].nunique() < 2 or not set(scenario.term) <= set(plan.factors):
             results.append(math.nan)
         else:
-            results.append(Cells(concluding_fit(study), study).family(scenario.term).rows["p_holm"].iloc[0])
+            results.append(Cells(study.ordinal_fit(), study).family(scenario.term).rows["p_holm"].iloc[0])
     return results

@@ -60,7 +60,14 @@ class Question:
         """The ends of the scale in its own values, if they are known."""
         if self.values:
             return min(self.values), max(self.values)
+        if self.type == "transcription":
+            return 0, math.inf
         return (1, len(self.scale)) if self.scale and self.analysis == "ordinal" else None
+
+    @property
+    def decimals(self) -> int:
+        """For a mean. Error rates are small numbers."""
+        return 3 if self.type == "transcription" else 2
 
     @property
     def is_similarity(self) -> bool:

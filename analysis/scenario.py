@@ -10,10 +10,10 @@ import pandas as pd
 from scipy.special import nctdtr, stdtrit
 
 from ..stimuli.errors import InputError
-from .inference.contrasts import Cells
-from .inference.model_plan import FACTORS, UNITS, Group, design_of
+from .inference.cells import Cells
+from .inference.model_plan import FACTORS, UNITS, plan_model
+from .inference.random_effects import Group
 from .layout import Layout
-from .ratings import concluding_fit
 from .report.wording import listed
 from .results import ALPHA
 from .simulation import INTELLIGIBILITY, SIMILARITY, Truth, cells_of
@@ -78,7 +78,7 @@ class Scenario:
             for group, sd in self.truth.sds.items()
             if "listener" not in group and set(group) <= set(rows)
         )
-        df = layout.sets * (layout.speakers - layout.fewest_speakers + 1)
+        df = layout.sets * (layout.speakers - (1 if layout.crossed else layout.systems))
         if layout.crossed and "system" in self.term:
             df *= layout.systems - 1
         critical = stdtrit(df, 1 - ALPHA / 2)
@@ -121,24 +121,27 @@ def from_pilot(answers: pd.DataFrame) -> Scenario:
 
     A pilot with one speaker to a condition cannot show how speakers vary, and gets the default SDs for that.
     """
-    design = design_of(answers)
-    if not design.factors or design.data["rating"].nunique() < 2:
+    plan = plan_model(answers)
+    if not plan.factors or plan.data["rating"].nunique() < 2:
         raise InputError("The pilot shows no effect: it needs differing ratings of two conditions or more.")
-    fit = concluding_fit(design)
-    cells = Cells(fit, design)
+    fit = plan.ordinal_fit()
+    cells = Cells(fit, plan)
     if np.isnan(cells.estimates).any():
         raise InputError(
             "The pilot gives no estimate for some conditions. Give the effect and SDs by hand.", *fit.warnings
         )
-    layout = Layout.of(design.data)
+    layout = Layout.of(plan.data)
     means = cells.estimates.reshape([len(cells.levels.get(factor, [""])) for factor in FACTORS])
-    fitted = {tuple(term.group.split(":")): term.sd[0] for term in fit.random}
+    variances: dict[Group, list[float]] = {}
+    for grouping, term in zip(fit.design.groupings, fit.random, strict=True):
+        variances.setdefault(grouping.group, []).append(term.sd[0] ** 2)
+    fitted = {group: math.sqrt(np.mean(by_set)) for group, by_set in variances.items()}
     # Variance that the pilot cannot place goes to speakers, where adding sentences does not shrink it.
     sds = {
         next((alike for alike in (group, *others) if alike[0] == "speaker"), group): float(fitted[group])
-        for group, others in design.groups.items()
+        for group, others in plan.groups.items()
     }
-    if "speaker" in design.data and ("speaker",) not in design.groups:
+    if "speaker" in plan.data and ("speaker",) not in plan.groups:
         assumed = (INTELLIGIBILITY if layout.originals else SIMILARITY).sds
         sds = {group: sd for group, sd in assumed.items() if group[0] == "speaker"} | sds
     thresholds = fit.thresholds["estimate"]

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .inference.model_plan import FACTORS, Group
+from .inference.model_plan import FACTORS
+from .inference.random_effects import Group
 from .models import Parameters, draw_ratings
 
 

@@ -18,8 +18,8 @@ from joblib import Parallel, delayed
 from soundalike.analysis.clones.distances import divergence_tests
 from soundalike.analysis.clones.published import published_fit
 from soundalike.analysis.clones.published_distances import as_published
-from soundalike.analysis.inference.contrasts import Cells
-from soundalike.analysis.inference.model_plan import design_of
+from soundalike.analysis.inference.cells import Cells
+from soundalike.analysis.inference.model_plan import plan_model
 from soundalike.analysis.layout import Layout
 from soundalike.analysis.power import binomial_interval
 from soundalike.analysis.ratings import concluded_effects
@@ -41,7 +41,7 @@ def rating_study(layout, truth, term, generator, slope=0.0):
     answers["rating"] = truth.draw(answers, generator, shift=slopes * answers["speaker_set"].cat.codes)
     effects = concluded_effects(answers, Question("rating"), Options())
     sound = next((e.p for e in effects if e.term == ":".join(term) and not e.within), np.nan)
-    design = design_of(answers)
+    design = plan_model(answers)
     return sound, Cells(published_fit(design), design).family(term).rows["p"].iloc[0]
 
 

@@ -1,11 +1,14 @@
 """Whether listeners and an encoder put speakers, and single pairs, in the same order."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import asdict
 
 import pandas as pd
 
 from ..inference.answers import present, trimmed, varying
 from ..inference.intervals import Correlation, rank_correlation
+from ..report.findings import Evidence, Finding, joined
 from ..report.wording import capital, counted
 from ..results import Figure, Section, Table
 from .distances import DISTANCE
@@ -38,16 +41,18 @@ def compare_speakers(
     section = Section()
     if unmatched := len(cells) - len(points.drop_duplicates(keys)):
         note = f"{unmatched} of the {len(cells)} rated combinations of speaker and system have no distance."
-        absent = len(measured.merge(cells, on=keys).drop_duplicates(keys)) < len(cells)
-        section += Section(notes=(note + " Check that both tables spell the names alike." * absent,))
+        if len(measured.merge(cells, on=keys).drop_duplicates(keys)) < len(cells):
+            note += " Check that both tables spell the names alike."
+        section += Section(notes=(note,))
     if len(points) < 3:
         return section
-    rows, findings = [], []
+    rows, findings, overall = [], [], {}
     for encoder, own in points.groupby("encoder", sort=False):
         size = {"points": len(own), "speakers": own["speaker"].nunique()}
         correlations = _correlations(own)
         rows += [{"encoder": encoder, "over": over, **size, **asdict(c)} for over, c in correlations.items()]
-        findings.append(_finding(next(iter(correlations.values())), str(encoder) or "the encoder", **size))
+        overall[str(encoder)] = next(iter(correlations.values()))
+        findings.append(_finding(overall[str(encoder)], str(encoder) or "the encoder", **size))
     caption = (
         f"Rank correlations of mean similarity with {DISTANCE}. Intervals come from a jackknife over "
         "speakers, and need five of them."
@@ -64,13 +69,17 @@ def compare_speakers(
         Table("correlations", caption, pd.DataFrame(rows)),
         _disagreements(answers, points, pair_distances),
     )
-    return section + Section(findings=tuple(findings), figures=(scatter,), tables=tables, methods=(METHOD,))
+    return section + Section(
+        findings=tuple(findings),
+        headlines=_headline(overall),
+        figures=(scatter,),
+        tables=tables,
+        methods=(METHOD,),
+    )
 
 
 def _mean_ratings(answers: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-    return (
-        answers.groupby(keys, observed=True)["rating"].agg(ratings="size", mean_rating="mean").reset_index()
-    )
+    return answers.groupby(keys, observed=True)["value"].agg(ratings="size", mean_rating="mean").reset_index()
 
 
 def _correlations(points: pd.DataFrame) -> dict[str, Correlation]:
@@ -85,9 +94,28 @@ def _correlations(points: pd.DataFrame) -> dict[str, Correlation]:
     }
 
 
-def _finding(correlation: Correlation, encoder: str, points: int, speakers: int) -> str:
+def _finding(correlation: Correlation, encoder: str, points: int, speakers: int) -> Finding:
     claim = f"Rated similarity {correlation.trend} with the distance at which {encoder} placed a clone"
-    return f"{claim} ({correlation}; {counted(points, 'point')} from {counted(speakers, 'speaker')})."
+    size = f"{counted(points, 'point')} from {counted(speakers, 'speaker')}"
+    return Finding(claim, " ", correlation.evidence(size), ".")
+
+
+def _headline(correlations: Mapping[str, Correlation]) -> tuple[Finding, ...]:
+    """A faithful clone has a low distance, so agreement is a negative correlation."""
+    clauses: list[Finding] = []
+    for encoder, correlation in correlations.items():
+        if math.isnan(correlation.lower):
+            continue
+        verb = "did not reliably agree"
+        if correlation.reliable:
+            verb = "agreed" if correlation.rho < 0 else "disagreed"
+        agreement = Evidence(
+            -correlation.rho, -correlation.upper, -correlation.lower, label="rank correlation"
+        )
+        subject = f"the {encoder} embeddings" if encoder else "the embeddings"
+        whom = "" if clauses else " with listeners on which clones are most like their speakers"
+        clauses.append(Finding(f"{subject} {verb}{whom} ", agreement))
+    return (Finding(joined(clauses), ".").opening(),) if clauses else ()
 
 
 def _disagreements(answers: pd.DataFrame, points: pd.DataFrame, pair_distances: pd.DataFrame | None) -> Table:
@@ -107,4 +135,6 @@ def _disagreements(answers: pd.DataFrame, points: pd.DataFrame, pair_distances: 
         f"The {what} on which listeners and encoder disagree most. Rank 1 is the most similar of "
         f"{by_encoder.size().max():,}."
     )
-    return Table("disagreements", caption, rows.loc[order].groupby("encoder").head(MOST_DISAGREEMENTS))
+    return Table(
+        "disagreements", caption, rows.loc[order].groupby("encoder").head(MOST_DISAGREEMENTS), folded=True
+    )

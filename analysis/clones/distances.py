@@ -6,12 +6,27 @@ from ...stimuli.errors import InputError
 from ..inference.answers import filled, present, trimmed, varying
 from ..inference.intervals import means_over
 from ..inference.linear import Comparison, compare
-from ..report.sentences import findings_of
-from ..report.wording import counted, interval, number, p_clause, some
+from ..inference.random_effects import FEWEST_SAMPLED
+from ..report.findings import Evidence, Finding
+from ..report.sentences import findings_of, named
+from ..report.wording import capital, counted, some
 from ..results import ALPHA, Figure, Section, Table
 from .published_distances import as_published
 
 DISTANCE = "original–clone distance"
+
+
+def analyse_encoders(distances: pd.DataFrame | None) -> dict[str, Section]:
+    """A section for each encoder in the distance table."""
+    if distances is None:
+        return {}
+    sections = {}
+    for encoder, rows in distances.groupby("encoder", sort=False):
+        if len(rows) < len(distances) and rows.filter(regex="disjoint|tokens").isna().all(axis=None):
+            # The user's own rows, in a table that has this column only for the sake of an encoder's.
+            rows = rows.drop(columns="d_oo_disjoint", errors="ignore")
+        sections[str(encoder)] = analyse_distances(rows, str(encoder))
+    return sections
 
 
 def analyse_distances(distances: pd.DataFrame, encoder: str) -> Section:
@@ -22,14 +37,14 @@ def analyse_distances(distances: pd.DataFrame, encoder: str) -> Section:
         f"Embedding distances ({encoder})" if encoder else "Embedding distances",
         notes=_cautions(rows),
         figures=(_figure(rows),),
-        methods=(_measurement(rows, encoder),),
+        methods=_measurement(rows, encoder),
     )
     parts = {"The model of the divergence": _divergence, f"The model of the {DISTANCE}": _distance}
     for name, part in (parts | {"The published model": as_published}).items():
         try:
             section += part(rows)
         except InputError as error:
-            omission = (f"{name} is left out. {error}",)
+            omission = (Finding(f"{name} is left out. {error}"),)
             section += Section(findings=omission) if part is _divergence else Section(notes=omission)
     return section + Section(tables=_amounts(rows))
 
@@ -45,8 +60,8 @@ def _baseline(rows: pd.DataFrame) -> "pd.Series[float]":
 
 def _speaker_model(rows: pd.DataFrame, response: str) -> Comparison:
     rows = rows[present(rows, "speaker", "speaker_set", "system", response)].dropna(subset=response)
-    if rows["speaker"].nunique() < 2:
-        raise InputError("It needs that value for at least two speakers.")
+    if rows["speaker"].nunique() < FEWEST_SAMPLED:
+        raise InputError("It needs that value for at least three speakers.")
     return compare(trimmed(rows), response)
 
 
@@ -59,13 +74,17 @@ def _divergence(rows: pd.DataFrame) -> Section:
         Table("divergence", "Clone divergence in each condition.", cells, "concluding", "the conditions"),
     )
     findings = findings_of(result.families, "clone divergence", unit="", decimals=3)
-    if varying(result.design.data, "system") and "system" not in result.design.factors:
-        findings.append("Speaker set and system go together here, so a difference may be due to either.")
+    if varying(result.plan.data, "system") and "system" not in result.plan.factors:
+        findings.append(
+            Finding("Speaker set and system go together here, so a difference may be due to either.")
+        )
     model = (
         "linear mixed model (REML, Satterthwaite degrees of freedom)" if result.fit.random else "linear model"
     )
+    on_average = _on_average(overall.iloc[0])
     section = Section(
-        findings=(_where_clones_diverge(overall.iloc[0], cells.dropna(subset="p_holm")), *findings),
+        findings=(Finding(on_average, _by_condition(cells.dropna(subset="p_holm"))), *findings),
+        headlines=(on_average,),
         tables=tables if len(cells) > 1 else tables[:1],
         methods=(
             f"The divergence was analysed with the {model} {result.fit.formula}, and the {DISTANCE} "
@@ -83,30 +102,39 @@ def _distance(rows: pd.DataFrame) -> Section:
 
 
 def _contrasts(result: Comparison, name: str, measure: str) -> Section:
-    tables = [f.table("concluding").about(name, measure) for f in result.families if f.weighting == "equal"]
-    return Section(tables=tuple(tables), models=(result.model(name),), effects=result.effects(measure))
+    families = [family for family in result.families if family.weighting == "equal"]
+    return Section(
+        tables=tuple(family.table("concluding", name).about(name, measure) for family in families),
+        models=(result.model(name, measure, capital(measure)),),
+        effects=result.effects(measure),
+    )
 
 
-def _where_clones_diverge(overall: "pd.Series[float]", cells: pd.DataFrame) -> str:
-    if cells.empty:
-        return "The divergence has no estimate: its model did not converge."
+def _on_average(overall: "pd.Series[float]") -> Finding:
+    if pd.isna(overall["p"]):
+        return Finding("The divergence has no estimate: there are too few speakers for its model.")
     verb = "lay reliably" if overall["p"] < ALPHA else "did not lie reliably"
     side = "closer to" if overall["p"] < ALPHA and overall["estimate"] < 0 else "further from"
-    finding = (
-        f"On average, clones {verb} {side} a speaker's originals than those lay from one another "
-        f"(divergence {number(overall['estimate'], 3)}, "
-        f"95% CI {interval(overall['lower'], overall['upper'], 3)}, {p_clause(overall['p'])})."
+    estimate, lower, upper, p = overall[["estimate", "lower", "upper", "p"]]
+    return Finding(
+        f"On average, clones {verb} {side} a speaker's originals than those lay from one another ",
+        Evidence(estimate, lower, upper, p, "divergence", decimals=3),
+        ".",
     )
-    if len(cells) == 1:
-        return finding
+
+
+def _by_condition(cells: pd.DataFrame) -> str:
+    if len(cells) < 2:
+        return ""
     reliable = cells[cells["p_holm"] < ALPHA]
     further, closer = reliable[reliable["estimate"] > 0], reliable[reliable["estimate"] < 0]
     where = f"{len(further) or 'none'} of the {len(cells)} conditions"
     if 0 < len(further) < len(cells):
-        labels = further[present(further, "system", "speaker_set")].astype(str).to_numpy()
-        where += f" ({some([' on '.join(row) + ' speakers' * ('speaker_set' in cells) for row in labels])})"
+        factors = present(further, "system", "speaker_set")
+        names = [" on ".join(map(named, factors, row)) for row in further[factors].astype(str).to_numpy()]
+        where += f" ({some(names)})"
     opposite = f", and reliably closer in {len(closer)}" if len(closer) else ""
-    return f"{finding} With Holm's adjustment, they lay reliably further in {where}{opposite}."
+    return f" With Holm's adjustment, they lay reliably further in {where}{opposite}."
 
 
 def _figure(rows: pd.DataFrame) -> Figure:
@@ -120,6 +148,7 @@ def _figure(rows: pd.DataFrame) -> Figure:
     parts = []
     for place, (panel, values) in enumerate(panels.items()):
         means = means_over(rows.assign(value=values), "value", unit="speaker", by=cells)
+        means[["lower", "upper"]] = means[["lower", "upper"]].clip(-2 if place else 0, 2)
         parts.append(means.assign(panel=panel, x=means.get("system", ""), baseline=0 if place else None))
     caption = (
         "Cosine distances between original speech and its clones: means with 95% intervals across speakers. "
@@ -158,14 +187,15 @@ def _amounts(rows: pd.DataFrame) -> tuple[Table, ...]:
         "The speech behind the distances: tokens, and the recordings that gave any. For clones, the count is "
         "that of the system with fewest."
     )
-    return (Table("tokens", caption, speakers.reset_index()),)
+    return (Table("tokens", caption, speakers.reset_index(), folded=True),)
 
 
-def _measurement(rows: pd.DataFrame, encoder: str) -> str:
+def _measurement(rows: pd.DataFrame, encoder: str) -> tuple[str, ...]:
     details = [rows[column].iloc[0] for column in ("model", "settings") if filled(rows, column).all()]
-    source = f"Speaker embeddings came from {encoder}" + f" ({'; '.join(details)})" * bool(details) + ". "
+    source = f"Speaker embeddings came from {encoder}" + (f" ({'; '.join(details)})." if details else ".")
     baseline = "original tokens that do not overlap" if "d_oo_disjoint" in rows else "original tokens"
-    return source * bool(encoder) + (
+    divergence = (
         "Clone divergence was the mean cosine distance between a speaker's original and cloned tokens, less "
         f"the mean distance between {baseline}."
     )
+    return (source, divergence) if encoder else (divergence,)

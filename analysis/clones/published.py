@@ -1,38 +1,58 @@
 """The paper's own analysis of a rating scale: intercepts for listener and stimulus, and Wald tests."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from ..inference.answers import varying
-from ..inference.contrasts import Family, families_of
+from ..inference.cells import families_of
+from ..inference.contrasts import Family
 from ..inference.model_plan import ModelPlan
+from ..inference.speaker_sets import SetSpread
 from ..models import Fit, clmm, likelihood_ratio_test
-from ..results import FittedModel, Section, Table
+from ..report.wording import capital
+from ..results import FittedModel, Question, Section, Table
+
+TITLES = {"published_without_set": ", without speaker set", "published_with_slope": ", with a slope"}
 
 
-def published_fit(design: ModelPlan, *, slope: bool = False, without: str = "") -> Fit:
-    fixed = "*".join(factor for factor in design.crossed if factor != without) or "1"
+def in_the_paper(question: Question, answers: pd.DataFrame) -> bool:
+    """A question of unknown type counts if it compares speaker sets, as the paper's two do."""
+    named = {question.name.lower(), question.type} & {"similarity", "intelligibility"}
+    return bool(named or (not question.type and varying(answers, "speaker_set")))
+
+
+def published_fit(plan: ModelPlan, *, slope: bool = False, without: str = "") -> Fit:
+    fixed = "*".join(factor for factor in plan.crossed if factor != without) or "1"
     random = [
         f"({'1+speaker_set' if slope and unit == 'listener' else '1'}|{unit})"
-        for unit in varying(design.data, "listener", "stimulus")
+        for unit in varying(plan.data, "listener", "stimulus")
     ]
-    return clmm(design.data, " + ".join([f"rating ~ {fixed}", *random]))
+    return clmm(plan.data, " + ".join([f"rating ~ {fixed}", *random]))
 
 
-def as_published(design: ModelPlan) -> tuple[list[Family], Section]:
+def as_published(plan: ModelPlan, question: Question) -> tuple[list[Family], Section]:
     """The contrasts, and the models. A question on the pair also gets the slope check and omnibus test."""
-    fits = {"published": published_fit(design)}
-    families = families_of(fits["published"], design)
+    if not plan.factors:
+        return [], Section()
+    fits = {"published": published_fit(plan)}
+    # The paper's test takes no notice of how few speakers a set has.
+    families = families_of(fits["published"], replace(plan, spread=SetSpread()))
     tables = []
-    if "source" in design.factors:
+    if "source" in plan.factors:
         families = [family for family in families if not family.within]
-    elif "speaker_set" in design.factors:
-        fits["published_without_set"] = published_fit(design, without="speaker_set")
+    elif "speaker_set" in plan.factors:
+        fits["published_without_set"] = published_fit(plan, without="speaker_set")
         tables += _omnibus(fits["published"], fits["published_without_set"])
-        sets_heard = design.data.groupby("listener")["speaker_set"].nunique()
+        sets_heard = plan.data.groupby("listener")["speaker_set"].nunique()
         if (sets_heard > 1).sum() > 1:
-            fits["published_with_slope"] = published_fit(design, slope=True)
+            fits["published_with_slope"] = published_fit(plan, slope=True)
             tables += _slope_check(fits["published"], fits["published_with_slope"])
-    models = (FittedModel(name, "published", fit, design.data) for name, fit in fits.items())
+    title = f"{capital(question.label)}, as published"
+    models = [
+        FittedModel(name, "published", fit, plan.data, title + TITLES.get(name, ""))
+        for name, fit in fits.items()
+    ]
     methods = (
         f"For comparison, {fits['published'].formula} was fitted by maximum likelihood, with Wald tests."
     )

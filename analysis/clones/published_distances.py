@@ -26,7 +26,11 @@ def as_published(distances: pd.DataFrame) -> Section:
 
     family = "OC − OO in every speaker set and system"
     rows = means.contrast("distance_type", [("OC", "OO")]).table(family=family)[[*factors, *TEST_COLUMNS]]
-    tables = [Table("divergence_published", "Clone divergence, d_oc − d_oo.", rows, "published", family)]
+    tables = [
+        Table(
+            "divergence_published", "Clone divergence, d_oc − d_oo.", rows, "published", family, "published"
+        )
+    ]
     if "speaker_set" in factors:
         pairs = [(later, earlier) for earlier, later in combinations(long["speaker_set"].cat.categories, 2)]
         family = "the differences between speaker sets within systems"
@@ -34,14 +38,14 @@ def as_published(distances: pd.DataFrame) -> Section:
         rows["contrast"] = [" − ".join(pair) for pair in islice(cycle(pairs), len(rows))]
         rows = rows[[*factors[1:], "contrast", *TEST_COLUMNS]]
         caption = "Original–clone distance: differences between speaker sets within systems."
-        tables.append(Table("speaker_set_published", caption, rows, "published", family))
-    notes = (
+        tables.append(Table("speaker_set_published", caption, rows, "published", family, "published"))
+    caution = (
         "Speakers were cloned by several systems, so the published model counts each d_oo once per system "
-        "and finds divergence too readily.",
+        "and finds divergence too readily."
     )
+    cautions = (caution,) if distances["speaker"].duplicated().any() else ()
     return Section(
-        notes=notes if distances["speaker"].duplicated().any() else (),
         tables=tuple(tables),
-        models=(FittedModel("published", "published", fit, long),),
+        models=(FittedModel("published", "published", fit, long, notes=cautions),),
         methods=(f"For comparison, the mean distances were also fitted as {fit.formula}.",),
     )

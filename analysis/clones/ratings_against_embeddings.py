@@ -7,8 +7,10 @@ import pandas as pd
 
 from ...stimuli.errors import InputError
 from ..inference.answers import trimmed, varying
+from ..models import Fit
 from ..ratings import concluded_effects
-from ..report.wording import capital, interval, listed, number
+from ..report.findings import Evidence, Finding, joined
+from ..report.wording import capital, number
 from ..results import Effect, Figure, Options, Question, Section, Table
 from .correlations import shared_keys
 from .distances import DISTANCE
@@ -49,11 +51,11 @@ def compare_effects(heard: Sequence[Effect], measured: Mapping[str, Sequence[Eff
         findings=_on_speaker_sets(table),
         notes=(note,),
         figures=(Figure("effects", caption, "forest", points),),
-        tables=(Table("effects", caption, table[columns], "concluding"),),
+        tables=(Table("effects", caption, table[columns], "concluding", folded=True),),
     )
 
 
-def _on_speaker_sets(table: pd.DataFrame) -> tuple[str, ...]:
+def _on_speaker_sets(table: pd.DataFrame) -> tuple[Finding, ...]:
     """The paper's question: is the difference between speaker sets that listeners hear also measured?"""
     overall = table[(table["term"] == "speaker_set") & (table["within"] == "")]
     overall = overall[overall["measure"].isin([SIMILARITY, DISTANCE])]
@@ -63,8 +65,9 @@ def _on_speaker_sets(table: pd.DataFrame) -> tuple[str, ...]:
     for source, estimate, lower, upper in overall[["source", "estimate", "lower", "upper"]].to_numpy():
         what, decimals = (" logits of rated similarity", 2) if source == LISTENERS else (" in distance", 3)
         what += "" if source in (LISTENERS, "Encoder") else f" by {source}"
-        clauses.append(f"{number(estimate, decimals)}{what} (95% CI {interval(lower, upper, decimals)})")
-    return (f"The difference {overall['contrast'].iloc[0]} was {listed(clauses)}.",)
+        limits = Evidence(lower=lower, upper=upper, decimals=decimals)
+        clauses.append(Finding(f"{number(estimate, decimals)}{what} ", limits))
+    return (Finding(f"The difference {overall['contrast'].iloc[0]} was ", joined(clauses), "."),)
 
 
 def adjust_for_distance(
@@ -73,6 +76,7 @@ def adjust_for_distance(
     heard: Sequence[Effect],
     distances: pd.DataFrame,
     options: Options,
+    start: Fit | None = None,
 ) -> Section:
     """The difference between speaker sets, before and after d_oc joins the concluding model."""
     keys = shared_keys(answers, distances)
@@ -86,8 +90,12 @@ def adjust_for_distance(
         if not varying(matched, "speaker_set"):
             continue
         try:
-            before = heard if len(matched) == len(answers) else concluded_effects(matched, question, options)
-            after = concluded_effects(matched, question, with_distance)
+            before = (
+                heard
+                if len(matched) == len(answers)
+                else concluded_effects(matched, question, options, start)
+            )
+            after = concluded_effects(matched, question, with_distance, start)
         except InputError as error:
             notes.append(f"The adjustment for distance is left out. {error}")
             continue
@@ -104,4 +112,4 @@ def adjust_for_distance(
         "descriptive: a distance with imperfect split-half reliability removes only part of what it stands "
         "for, so a difference that remains does not show that listeners hear something the encoder misses."
     )
-    return Section(notes=tuple(notes), tables=(Table("adjusted", caption, pd.DataFrame(rows)),))
+    return Section(notes=tuple(notes), tables=(Table("adjusted", caption, pd.DataFrame(rows), folded=True),))

@@ -6,9 +6,9 @@ from dataclasses import replace
 import pandas as pd
 
 from ...stimuli.errors import InputError
-from ..report.wording import listed
 from ..results import Question
 from .inputs import Inputs
+from .terms import reference_problem
 
 DESIGN = ("speaker", "speaker_set", "system", "source")
 VALUES = {"ordinal": "rating", "numeric": "score", "categorical": "response", "text": "response"}
@@ -46,9 +46,8 @@ def with_factors(inputs: Inputs) -> Inputs:
 
 def _levels(tables: Iterable[pd.DataFrame], column: str, reference: str | None) -> list[str]:
     names = sorted({name for table in tables if column in table for name in table[column].unique()} - {""})
-    if reference is not None and reference not in names:
-        choice = f"Choose from {listed(names, 'or')}." if names else "The tables name none."
-        raise InputError(f"The reference {reference!r} is not a {column.replace('_', ' ')}. {choice}")
+    if problem := reference_problem(column, reference, names):
+        raise InputError(problem)
     return sorted(names, key=lambda name: name != reference)
 
 
@@ -85,15 +84,48 @@ def questions_in(inputs: Inputs) -> list[Question]:
 def answers_to(question: Question, trials: pd.DataFrame, listeners: Iterable[str] | None) -> pd.DataFrame:
     """The answers given to a question in test trials, by these listeners or by all."""
     keep = (trials["question"] == question.name) & (trials["kind"] == "test")
-    keep &= filled(trials, VALUES[question.analysis])
+    keep &= _answered(trials, question)
     if listeners is not None:
         keep &= trials["listener"].isin(listeners)
-    return trimmed(trials[keep].reset_index(drop=True))
+    return with_values(trimmed(trials[keep].reset_index(drop=True)), question)
+
+
+def _answered(trials: pd.DataFrame, question: Question) -> "pd.Series[bool]":
+    answered = filled(trials, VALUES[question.analysis])
+    if question.analysis == "categorical":
+        # Other tools' tables may give only what a choice came to: no preference, right or wrong, yes or no.
+        answered |= filled(trials, "correct") | filled(trials, "said_signal")
+        if "tie" in trials:
+            answered |= trials["tie"] == 1
+    return answered
+
+
+def with_values(answers: pd.DataFrame, question: Question) -> pd.DataFrame:
+    """With each rating or score in the scale's own numbers, as the column `value`."""
+    if question.analysis not in ("ordinal", "numeric"):
+        return answers
+    if question.analysis == "ordinal" and question.values:
+        return answers.assign(value=answers["rating"].map(dict(enumerate(question.values, 1))).astype(float))
+    if question.analysis == "ordinal" and _has_own_values(answers):
+        return answers
+    return answers.assign(value=answers[VALUES[question.analysis]].astype(float))
+
+
+def _has_own_values(answers: pd.DataFrame) -> bool:
+    """Whether the table's column `value` gives each rating one number, rising with it."""
+    if "value" not in answers or not pd.api.types.is_numeric_dtype(answers["value"]):
+        return False
+    scale = answers[["rating", "value"]].drop_duplicates().sort_values("rating")
+    return bool(
+        scale["rating"].is_unique and scale["value"].notna().all() and (scale["value"].diff() > 0)[1:].all()
+    )
 
 
 def filled(rows: pd.DataFrame, column: str) -> "pd.Series[bool]":
     if column not in rows:
         return pd.Series(False, index=rows.index)
+    if pd.api.types.is_numeric_dtype(rows[column]):
+        return rows[column].notna()
     return rows[column].notna() & (rows[column] != "")
 
 

@@ -22,6 +22,7 @@ class Inputs:
     distances: pd.DataFrame | None = None
     pair_distances: pd.DataFrame | None = None
     scores: pd.DataFrame | None = None
+    accent_scores: pd.DataFrame | None = None
     terms: tuple[str, ...] = ()
     """Columns of `trials` that the study asks to have in its models."""
     reference_set: str | None = None

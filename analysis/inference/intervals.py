@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from ..report.wording import interval, number
+from ..report.findings import Evidence
 from ..results import ALPHA
 
 FEWEST_CLUSTERS = 5
@@ -40,15 +40,12 @@ class Correlation:
             return "rose" if self.rho > 0 else "fell"
         return "could not be tested for a change" if math.isnan(self.lower) else "did not change reliably"
 
-    def __str__(self) -> str:
+    def evidence(self, remark: str = "") -> Evidence:
         if math.isnan(self.rho):
-            return "one of them does not vary"
-        limits = (
-            "too few for an interval"
-            if math.isnan(self.lower)
-            else f"95% CI {interval(self.lower, self.upper)}"
-        )
-        return f"Spearman ρ = {number(self.rho)}, {limits}"
+            remark = "one of them does not vary"
+        elif math.isnan(self.lower):
+            remark = ", ".join(filter(None, [remark, "too few for an interval"]))
+        return Evidence(self.rho, self.lower, self.upper, label="Spearman ρ =", remark=remark)
 
 
 def rank_correlation(x: "pd.Series[float]", y: "pd.Series[float]", clusters: "pd.Series[str]") -> Correlation:

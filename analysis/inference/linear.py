@@ -5,42 +5,44 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from ..models import Fit, lmm
+from ..models import Fit
 from ..results import Effect, FittedModel
-from .contrasts import TEST_COLUMNS, Family, cited, families_of
-from .model_plan import ModelPlan, design_of
+from .cells import families_of
+from .contrasts import TEST_COLUMNS, Family, cited, effects_of
+from .model_plan import ModelPlan, Preset, plan_model
 
 
 @dataclass(frozen=True)
 class Comparison:
     """A model of one response and its planned contrasts."""
 
-    design: ModelPlan
+    plan: ModelPlan
     fit: Fit
     families: list[Family]
 
-    def model(self, name: str) -> FittedModel:
-        return FittedModel(
-            name, "concluding", self.fit, self.design.data, contrasts=cited(self.families, name)
-        )
+    def model(self, name: str, measure: str = "", title: str = "") -> FittedModel:
+        contrasts = cited(self.families, measure or name)
+        return FittedModel(name, "concluding", self.fit, self.plan.data, title, contrasts=contrasts)
 
     def effects(self, measure: str) -> tuple[Effect, ...]:
-        return tuple(effect for family in self.families for effect in family.effects(measure))
+        return effects_of(self.families, measure)
 
     def cell_means(self) -> pd.DataFrame:
         """Each cell of the design tested against zero, as one Holm family."""
-        table = self.fit.means(*self.design.crossed).table(family="cells")
-        return table[[*self.design.crossed, *TEST_COLUMNS]]
+        table = self.fit.means(*self.plan.crossed).table(family="cells")
+        return table[[*self.plan.crossed, *TEST_COLUMNS]]
 
     def overall_mean(self) -> pd.DataFrame:
         """One row: the cells that have an estimate, weighted equally and tested against zero."""
-        means = self.fit.means(*self.design.crossed)
+        means = self.fit.means(*self.plan.crossed)
         known = means.table()["estimable"]
         weights = list(known / max(known.sum(), 1))
         return means.combine({"mean": weights}).table(family="mean")[TEST_COLUMNS]
 
 
-def compare(rows: pd.DataFrame, response: str, terms: Sequence[str] = ()) -> Comparison:
-    design = design_of(rows, terms)
-    fit = lmm(design.data, design.formula(response))
-    return Comparison(design, fit, families_of(fit, design))
+def compare(
+    rows: pd.DataFrame, response: str, terms: Sequence[str] = (), preset: Preset | None = None
+) -> Comparison:
+    plan = plan_model(rows, terms, preset)
+    fit = plan.linear_fit(response)
+    return Comparison(plan, fit, families_of(fit, plan))

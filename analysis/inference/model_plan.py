@@ -5,50 +5,71 @@ docs/ratings.md states the rules in words.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
+from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
-from ..models import quote
-from ..report.wording import counted, listed
-from .answers import filled, present, varying
+from ..models import Fit, clmm, lmm, quote
+from ..models.families import Link
+from ..report.wording import counted
+from .answers import filled, varying
+from .random_effects import Group, Groupings, random_effects, random_term
+from .speaker_sets import SetSpread, spread_of_sets
 
 FACTORS = ("source", "speaker_set", "system")
 UNITS = ("listener", "speaker", "stimulus", "recording", "item")
 """What a study samples, and so what its conclusions have to generalise over."""
 MOST_LEVELS = 40
 """Of a further term. A column with more is an identifier or free text."""
-MANY_STIMULI = 2000
-"""With more, a slope with two answers to a level takes minutes to fit, and is left to the residual."""
-
-Group = tuple[str, ...]
-"""Columns whose combinations are the levels of a random effect: `("listener", "system")`."""
 
 
-class Groupings:
-    """How combinations of columns divide the rows."""
+class Planned(NamedTuple):
+    """One family of contrasts."""
 
-    def __init__(self, rows: pd.DataFrame) -> None:
-        self.rows = rows
-        self._known: dict[Group, np.ndarray] = {(): np.zeros(len(rows), dtype=np.int32)}
+    compared: tuple[str, ...]
+    """One factor, or two for the difference between two differences."""
+    within: str = ""
+    weighting: str = "equal"
+    """Or "proportional", to weight systems by their numbers of answers."""
 
-    def codes(self, *columns: str) -> np.ndarray:
-        """Levels numbered by first appearance, so that groupings which are alike get equal arrays."""
-        if columns not in self._known:
-            if len(columns) == 1:
-                values = self.rows[columns[0]].array
-            else:
-                values = self.codes(*columns[:-1]) * np.int64(len(self.rows)) + self.codes(columns[-1])
-            self._known[columns] = pd.factorize(values)[0].astype(np.int32)
-        return self._known[columns]
 
-    def determine(self, columns: Group, others: Group) -> bool:
-        """Whether rows that agree on `columns` always agree on `others`."""
-        known, other = self.codes(*columns), self.codes(*others)
-        value = np.zeros(len(known), dtype=np.int32)
-        value[known] = other
-        return bool((value[known] == other).all())
+@dataclass(frozen=True)
+class Preset:
+    """What a kind of study compares and samples. A plan uses the factors that vary and the units it has."""
+
+    factors: tuple[str, ...]
+    families: tuple[Planned, ...]
+    """The main question first."""
+    units: tuple[str, ...] = UNITS
+
+    @classmethod
+    def comparing(cls, *factors: str, units: tuple[str, ...] = UNITS) -> "Preset":
+        """The levels of each factor in pairs, averaged over the other factors."""
+        return cls(factors, tuple(Planned((factor,)) for factor in factors), units)
+
+
+CONDITIONS = Preset(
+    ("speaker_set", "system"),
+    (
+        Planned(("speaker_set",)),
+        Planned(("speaker_set",), weighting="proportional"),
+        Planned(("speaker_set",), within="system"),
+        Planned(("system",)),
+    ),
+)
+GAIN = Preset(
+    FACTORS,
+    (
+        Planned(("source",)),
+        Planned(("source", "speaker_set")),
+        Planned(("source",), within="speaker_set"),
+        Planned(("source", "speaker_set"), within="system"),
+        Planned(("source", "system")),
+        Planned(("speaker_set",)),
+        Planned(("speaker_set",), within="source"),
+    ),
+)
+"""The gain from original to clone."""
 
 
 @dataclass(frozen=True)
@@ -56,59 +77,93 @@ class ModelPlan:
     data: pd.DataFrame
     """The rows that the model can use."""
     factors: tuple[str, ...]
-    """Those of `FACTORS` that vary."""
+    """Those of the preset that vary."""
     crossed: tuple[str, ...]
     """The factors in the formula. Where originals are a system of their own, that implies the source."""
     terms: tuple[str, ...]
     """Further columns, each added as a main effect."""
+    families: tuple[Planned, ...]
+    """Those of the preset that the factors allow."""
     groups: dict[Group, list[Group]]
     """Each random intercept, with the others that the design cannot tell from it."""
     slopes: dict[Group, list[str]]
     """The numeric terms that have a random slope in a group."""
+    spread: SetSpread
+    unsampled: tuple[str, ...]
+    """Units of which there are too few to generalise over."""
     notes: tuple[str, ...]
 
     def formula(self, response: str = "rating") -> str:
-        fixed = [part for part in ("*".join(self.crossed), *map(quote, self.terms)) if part]
-        random = [_random_term(group, self.slopes.get(group, [])) for group in self.groups]
+        fixed = [part for part in ("*".join(map(quote, self.crossed)), *map(quote, self.terms)) if part]
+        random = [term for group in self.groups for term in self._random_terms(group)]
         return f"{response} ~ {' + '.join([*(fixed or ['1']), *random])}"
 
+    def ordinal_fit(self, response: str = "rating", *, link: Link = "logit", start: Fit | None = None) -> Fit:
+        """The model that conclusions come from: restricted variances, and so small-sample t tests."""
+        return clmm(self.data, self.formula(response), link=link, reml=True, start=start)
 
-def design_of(answers: pd.DataFrame, terms: Sequence[str] = ()) -> ModelPlan:
-    """Derive the model from which columns vary, and from how they are crossed and nested."""
-    terms, term_notes = _usable_terms(answers, terms)
-    answers, row_notes = _complete_rows(answers, [*varying(answers, *FACTORS), *terms])
+    def linear_fit(self, response: str) -> Fit:
+        return lmm(self.data, self.formula(response), residual_by=self.spread.column or None)
+
+    def _random_terms(self, group: Group) -> list[str]:
+        slopes = self.slopes.get(group, [])
+        if group not in self.spread.groups:
+            return [random_term(group, slopes)]
+        name = ":".join(map(quote, group))
+        return [f"(0+{self.spread.column}||{name})", *(f"(0+{quote(slope)}|{name})" for slope in slopes)]
+
+
+def plan_model(answers: pd.DataFrame, terms: Sequence[str] = (), preset: Preset | None = None) -> ModelPlan:
+    """Derive the model from which columns vary, and from how they are crossed and nested.
+
+    Without a `preset`, it is `GAIN` where both originals and clones were rated, and else `CONDITIONS`. Real
+    speech that was rated as a system of its own, with no speaker sets to compare, is just another system.
+    """
+    chosen = preset or GAIN
+    terms, term_notes = _usable_terms(answers, [term for term in terms if term not in chosen.factors])
+    answers, row_notes = _complete_rows(answers, varying(answers, *chosen.factors), terms)
     by = Groupings(answers)
-    factors, terms, alias_notes = _distinct(by, varying(answers, *FACTORS), varying(answers, *terms))
-    implied = {"source", "system"} <= set(factors) and by.determine(("system",), ("source",))
+    factors, terms, alias_notes = _distinct(by, varying(answers, *chosen.factors), varying(answers, *terms))
+    crossed = list(factors)
+    if {"source", "system"} <= set(factors) and by.determine(("system",), ("source",)):
+        crossed.remove("source")
+    if preset is None and ("source" not in factors or crossed == ["system"]):
+        chosen, factors = CONDITIONS, crossed
     covariates = [term for term in terms if is_covariate(answers, term)]
-    groups, group_notes = _groups(by, factors, [term for term in terms if term not in covariates])
+    random = random_effects(by, factors, [term for term in terms if term not in covariates], chosen.units)
     slopes: dict[Group, list[str]] = {
         group: [term for term in covariates if not by.determine(group, (term,))]
-        for group in groups
+        for group in random.groups
         if group in (("listener",), ("speaker",), ("stimulus",))
     }
-    notes = (*term_notes, *row_notes, *alias_notes, *group_notes)
-    return ModelPlan(answers, tuple(factors), tuple(factors[implied:]), tuple(terms), groups, slopes, notes)
-
-
-def tested_terms(factors: Sequence[str]) -> list[tuple[str, ...]]:
-    """The main effects and interactions that are concluded from.
-
-    Where originals are rated too, systems are compared by their gain over the originals.
-    """
-    terms = [sum(parts, ()) for parts in product(*(((), (factor,)) for factor in factors))][1:]
-    if "source" in factors:
-        terms = [term for term in terms if "source" in term or "system" not in term]
-    return sorted(terms, key=lambda term: (len(term), [FACTORS.index(factor) for factor in term]))
+    spread, answers = spread_of_sets(by, factors, random)
+    return ModelPlan(
+        data=answers,
+        factors=tuple(factors),
+        crossed=tuple(crossed),
+        terms=tuple(terms),
+        families=tuple(family for family in chosen.families if _allowed(family, factors)),
+        groups=random.groups,
+        slopes=slopes,
+        spread=spread,
+        unsampled=tuple(random.unsampled),
+        notes=(*term_notes, *row_notes, *alias_notes, *random.notes),
+    )
 
 
 def is_covariate(rows: pd.DataFrame, column: str) -> bool:
     return pd.api.types.is_numeric_dtype(rows[column]) and not pd.api.types.is_bool_dtype(rows[column])
 
 
+def _allowed(family: Planned, factors: Sequence[str]) -> bool:
+    if family.weighting == "proportional" and "system" not in factors:
+        return False
+    return {*family.compared, family.within} <= {*factors, ""}
+
+
 def _usable_terms(answers: pd.DataFrame, terms: Sequence[str]) -> tuple[list[str], list[str]]:
     usable, notes = [], []
-    for term in dict.fromkeys(term for term in terms if term not in FACTORS):
+    for term in dict.fromkeys(terms):
         values = answers.loc[filled(answers, term), term].nunique() if term in answers else 0
         if values < 2:
             notes.append(f"The term {term} is left out: it does not vary among these answers.")
@@ -121,7 +176,11 @@ def _usable_terms(answers: pd.DataFrame, terms: Sequence[str]) -> tuple[list[str
     return usable, notes
 
 
-def _complete_rows(answers: pd.DataFrame, columns: Sequence[str]) -> tuple[pd.DataFrame, list[str]]:
+def _complete_rows(
+    answers: pd.DataFrame, factors: Sequence[str], terms: Sequence[str]
+) -> tuple[pd.DataFrame, list[str]]:
+    """The answers that have a value in every column, with the levels as categories."""
+    columns = [*factors, *terms]
     if {"source", "system"} <= set(columns):
         ownerless = (answers["source"] == "original") & ~filled(answers, "system")
         if ownerless.any():
@@ -133,10 +192,12 @@ def _complete_rows(answers: pd.DataFrame, columns: Sequence[str]) -> tuple[pd.Da
         if missing := int((~filled(answers, column)).sum()):
             notes.append(f"The models leave out {counted(missing, 'answer')} with no {column}.")
             answers = answers[filled(answers, column)]
-    factors = [column for column in columns if not is_covariate(answers, column)]
-    return answers.assign(
-        **{c: answers[c].astype("category").cat.remove_unused_categories() for c in factors}
-    ), notes
+    levels = {
+        column: answers[column].astype("category").cat.remove_unused_categories()
+        for column in columns
+        if column in factors or not is_covariate(answers, column)
+    }
+    return answers.assign(**levels), notes
 
 
 def _distinct(by: Groupings, factors: list[str], terms: list[str]) -> tuple[list[str], list[str], list[str]]:
@@ -160,62 +221,3 @@ def _distinct(by: Groupings, factors: list[str], terms: list[str]) -> tuple[list
                 f"an effect of {rival} may be one of {column}."
             )
     return [factor for factor in factors if factor in kept], [term for term in terms if term in kept], notes
-
-
-def _candidates(by: Groupings, factors: list[str], terms: list[str]) -> list[Group]:
-    """An intercept for each unit, and one for each unit within the levels of whatever is tested."""
-    units = [unit for unit in present(by.rows, *UNITS) if filled(by.rows, unit).all()]
-    further = [(term,) for term in terms]
-    tracked = ("listener", "speaker", "recording" if "recording" in units else "stimulus")
-    slopes = []
-    for unit in units:
-        covered = _finer_unit_covers(by, unit, units)
-        within = {column for column in (*factors, *terms) if not by.determine((unit,), (column,))}
-        for term in ([] if covered else tested_terms(factors)) + (further if unit in tracked else []):
-            slopes.append((unit, *(column for column in term if column in within)))
-    return list(dict.fromkeys([*((unit,) for unit in units), *slopes]))
-
-
-def _finer_unit_covers(by: Groupings, unit: str, units: list[str]) -> bool:
-    """The intercept of a recording is the slope of its pair, and of a sentence that only one speaker says."""
-    if unit == "item":
-        return "speaker" in units and by.determine(("item",), ("speaker",))
-    return unit == "recording" or (unit == "stimulus" and "recording" in units)
-
-
-def _groups(
-    by: Groupings, factors: list[str], terms: list[str]
-) -> tuple[dict[Group, list[Group]], list[str]]:
-    alike: dict[bytes, list[Group]] = {}
-    for group in _candidates(by, factors, terms):
-        alike.setdefault(by.codes(*group).tobytes(), []).append(group)
-    fixed = [tuple(factors), *((term,) for term in terms)]
-    groups: dict[Group, list[Group]] = {}
-    residual, confounded = [], []
-    large = "stimulus" in by.rows and by.codes("stimulus").max(initial=0) >= MANY_STIMULI
-    for group, *others in alike.values():
-        sizes = np.bincount(by.codes(*group))
-        if any(by.determine(cells, group) for cells in fixed):
-            confounded += [name[0] for name in (group, *others) if len(name) == 1]
-        elif sizes[sizes <= (2 if large and len(group) > 1 else 1)].sum() > len(by.rows) / 2:
-            residual.append(group)
-        else:
-            groups[group] = others
-    notes = []
-    if merged := [
-        " = ".join(map(_random_term, (group, *others))) for group, others in groups.items() if others
-    ]:
-        notes.append(f"Random effects that group the answers alike are fitted as one: {'; '.join(merged)}.")
-    if residual:
-        names = listed(map(_random_term, residual))
-        notes.append(f"Merged with the residual, because their levels hold too few answers: {names}.")
-    if confounded:
-        notes.append(
-            f"No condition has more than one {listed(confounded, 'or')}, so their variation is unknown and "
-            "the results hold only for those that were in the study."
-        )
-    return groups, notes
-
-
-def _random_term(group: Group, slopes: Sequence[str] = ()) -> str:
-    return f"({'+'.join(['1', *map(quote, slopes)])}|{':'.join(map(quote, group))})"

@@ -3,27 +3,11 @@
 import pandas as pd
 
 from ..inference.answers import filled, present
-from ..report.wording import counted, listed
+from ..report.findings import Finding, Tally
+from ..report.wording import listed
 from ..results import Figure, Question, Section, Table
+from .rules import LABELS
 
-RULES = {
-    "withdrawn": "withdrew",
-    "ineligible": "not eligible",
-    "no_headphones": "reported no headphones",
-    "headphone_test": "failed the headphone test",
-    "duplicate": "duplicate attempt",
-    "second_try": "tried again after screening",
-    "incomplete": "did not finish",
-    "attention": "failed attention checks",
-    "anchors": "failed the anchor pairs",
-    "timing": "answered impossibly fast",
-    "one_answer": "gave one answer throughout",
-    "shared_browser": "shared a browser",
-    "shared_address": "shared an address",
-    "shared_device": "shared a device",
-    "by_hand": "excluded by the experimenter",
-}
-"""In the funnel's order."""
 NO_REASON = "no reason recorded"
 
 
@@ -31,29 +15,25 @@ def rules_failed(listeners: pd.DataFrame, column: str) -> pd.DataFrame:
     """One true-or-false column for each rule named in `reasons` or in `flags`."""
     names = listeners.get(column, pd.Series("", index=listeners.index))
     failed = names.str.replace(r"\s*;\s*", ";", regex=True).str.get_dummies(";").astype(bool)
-    return failed[[rule for rule in dict.fromkeys([*RULES, *failed]) if rule in failed]]
+    return failed[[rule for rule in dict.fromkeys([*LABELS, *failed]) if rule in failed]]
 
 
 def analyse_listeners(listeners: pd.DataFrame, questionnaire: tuple[Question, ...]) -> Section:
-    excluded, retained = listeners[~listeners["included"]], listeners[listeners["included"]]
-    reasons = rules_failed(excluded, "reasons")
+    retained = listeners[listeners["included"]]
+    underway = _is_true(listeners, "underway") & ~listeners["included"]
+    reasons = rules_failed(listeners[~listeners["included"] & ~underway], "reasons")
     first = reasons.assign(**{NO_REASON: True}).idxmax(axis=1).value_counts()
+    waiting = int(underway.sum())
     flags = rules_failed(retained, "flags").sum()
-    rules = list(dict.fromkeys([*RULES, *reasons, *first.index, *flags.index]))
+    rules = list(dict.fromkeys([*LABELS, *reasons, *first.index, *flags.index]))
     counts = {"excluded_here": first, "excluded_in_all": reasons.sum(), "flagged_but_retained": flags}
     funnel = pd.DataFrame(counts).reindex(rules).dropna(how="all").fillna(0).astype(int)
-    funnel.insert(1, "remaining", len(listeners) - funnel["excluded_here"].cumsum())
-    funnel = funnel.rename(index=RULES).rename_axis("rule").reset_index()
+    funnel.insert(1, "remaining", len(listeners) - waiting - funnel["excluded_here"].cumsum())
+    funnel = funnel.rename(index=LABELS).rename_axis("rule").reset_index()
 
     steps = funnel[funnel["excluded_here"] > 0]
     losses = [f"{step.rule} ({step.excluded_here})" for step in steps.itertuples()]
-    kept = (
-        "1 was retained, so any finding holds for that person only"
-        if len(retained) == 1
-        else f"{len(retained):,} were retained"
-    )
-    summary = f"Of {counted(len(listeners), 'listener')} who began the study, {kept}."
-    summary += f" The others were excluded, by first reason: {listed(losses)}." if losses else ""
+    summary = _summary(Tally(listeners, "listeners"), waiting, losses)
     caption = (
         "Exclusions. A listener leaves the funnel at their first reason; “in all” counts every excluded "
         "listener with that reason."
@@ -62,7 +42,7 @@ def analyse_listeners(listeners: pd.DataFrame, questionnaire: tuple[Question, ..
         "listeners",
         "Listeners",
         findings=(summary,),
-        figures=(_figure(steps, len(listeners), len(retained)),) if losses else (),
+        figures=(_figure(steps, len(listeners), waiting, len(retained)),) if losses else (),
         tables=(
             Table("funnel", caption, funnel),
             *_headphones(listeners),
@@ -72,8 +52,34 @@ def analyse_listeners(listeners: pd.DataFrame, questionnaire: tuple[Question, ..
     )
 
 
-def _figure(steps: pd.DataFrame, started: int, retained: int) -> Figure:
+def _summary(listeners: Tally, underway: int, losses: list[str]) -> Finding:
+    retained = listeners.where(included=True).count()
+    verdict = (
+        " was retained, so any finding holds for that person only"
+        if retained.value == 1
+        else " were retained"
+    )
+    summary = Finding("Of ", listeners.count("listener"), " who began the study, ", retained, verdict, ".")
+    if underway:
+        verb = "is" if underway == 1 else "are"
+        summary = Finding(
+            summary, f" Another {underway:,} {verb} still underway, and not yet in the results."
+        )
+    if losses:
+        summary = Finding(summary, f" The others were excluded, by first reason: {listed(losses)}.")
+    return summary
+
+
+def _is_true(listeners: pd.DataFrame, column: str) -> "pd.Series[bool]":
+    """For a column that may be absent, and that a table holds as text, as numbers or as booleans."""
+    values = listeners.get(column, pd.Series("", index=listeners.index))
+    return values.astype(str).str.lower().isin(["true", "1", "1.0"])
+
+
+def _figure(steps: pd.DataFrame, started: int, underway: int, retained: int) -> Figure:
     rows = [("began the study", started, f"{started:,}")]
+    if underway:
+        rows.append(("still underway", started - underway, f"{started - underway:,} (−{underway:,})"))
     for rule, lost, left in steps[["rule", "excluded_here", "remaining"]].to_numpy():
         rows.append((rule, left, f"{left:,} (−{lost:,})"))
     rows += [("retained", retained, f"{retained:,} ({retained / started:.0%})")]
@@ -95,7 +101,7 @@ def _headphones(listeners: pd.DataFrame) -> list[Table]:
     tested = listeners[filled(listeners, "headphone_test_passed")]
     if tested.empty:
         return []
-    passed = tested["headphone_test_passed"].astype(str).str.lower().isin(["true", "1", "1.0"]) * 100.0
+    passed = _is_true(tested, "headphone_test_passed").map({True: 100.0, False: 0.0})
     groups = {column.replace("_", " "): tested[column] for column in present(tested, "device", "age_group")}
     groups = {"all": pd.Series("", tested.index)} | groups
     rates = {by: passed.groupby(names).agg(tested="size", percent="mean") for by, names in groups.items()}

@@ -4,11 +4,13 @@ from collections.abc import Callable, Sequence
 
 import pandas as pd
 
+from ..report.findings import Finding
 from ..report.wording import counted, some
 from ..results import Effect, Section, Table
 from .funnel import rules_failed
+from .rules import RULES
 
-PAPER_RULES = ["ineligible", "no_headphones", "duplicate", "incomplete"]
+PAPER_RULES = [rule.name for rule in RULES if rule.in_paper]
 SETTINGS = {"paper": "Under the paper's exclusion rules", "none": "With no exclusions"}
 
 
@@ -37,7 +39,7 @@ def analyse_sensitivity(
     effects |= {kept: conclude(kept) for kept in dict.fromkeys(groups.values()) if kept not in effects}
 
     table = pd.DataFrame(
-        [(_label(e), e.estimate, e.p) for e in concluded], columns=["effect", "estimate", "p"]
+        [(_label(e), e.estimate, e.p) for e in concluded], columns=["effect", "estimate", "p_holm_study"]
     )
     changed = pd.Series(False, table.index)
     findings = []
@@ -45,7 +47,7 @@ def analyse_sensitivity(
         by_key = {_key(effect): effect for effect in effects[groups[name]]}
         others = [by_key.get(_key(effect)) for effect in concluded]
         table[f"estimate_{name}"] = [other.estimate if other else float("nan") for other in others]
-        table[f"p_{name}"] = [other.p if other else float("nan") for other in others]
+        table[f"p_holm_{name}"] = [other.p if other else float("nan") for other in others]
         differs = [_verdict(a) != _verdict(b) for a, b in zip(concluded, others, strict=True)]
         changed |= pd.Series(differs)
         outcome = "no conclusion changes"
@@ -53,7 +55,7 @@ def analyse_sensitivity(
             outcome = (
                 f"the verdict changes for {len(labels)} of {counted(len(table), 'test')}: {some(labels, 3)}"
             )
-        findings.append(f"{setting} ({counted(len(groups[name]), 'listener')}), {outcome}.")
+        findings.append(Finding(f"{setting} ({counted(len(groups[name]), 'listener')}), {outcome}."))
     caption = (
         "The concluding tests under this study's exclusions, under the paper's rules and under none, with "
         "any whose verdict changes first. Each p is Holm-adjusted within its usual family."
@@ -64,7 +66,7 @@ def analyse_sensitivity(
     )
     table = table.assign(changes=changed).sort_values("changes", ascending=False, kind="stable")
     return section + Section(
-        findings=tuple(findings), notes=(note,), tables=(Table("tests", caption, table),)
+        findings=tuple(findings), notes=(note,), tables=(Table("tests", caption, table, folded=True),)
     )
 
 
@@ -73,7 +75,7 @@ def _key(effect: Effect) -> tuple[str, ...]:
 
 
 def _label(effect: Effect) -> str:
-    gain = " gain" if effect.term.startswith("source:") else ""
+    gain = " gain" if effect.term in ("source:speaker_set", "source:system") else ""
     within = f", in {effect.within}" if effect.within else ""
     return f"{effect.measure.replace('_', ' ')}{gain}: {effect.contrast}{within}"
 

@@ -1,115 +1,180 @@
 """Answers that succeed or fail, in the column `success`: against chance, and between conditions."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from ...stimuli.errors import InputError
 from ..inference.answers import rated_unit, varying
-from ..inference.contrasts import TEST_COLUMNS, families_of
+from ..inference.cells import families_of
+from ..inference.contrasts import TEST_COLUMNS
 from ..inference.linear import Comparison, compare
-from ..inference.model_plan import FACTORS, design_of
-from ..models import clmm, holm
-from ..report.sentences import findings_of
-from ..report.wording import counted, p_clause
-from ..results import ALPHA, Effect, Options, Question, Section
+from ..inference.model_plan import Preset, plan_model
+from ..models import holm
+from ..report.findings import Finding
+from ..report.sentences import findings_of, limits_of, only_these
+from ..report.wording import capital, counted
+from ..results import ALPHA, Contrast, Effect, FittedModel, Options, Question, Section
 
 METHOD = (
     "tested against chance in a linear mixed model of the single answers (REML, Satterthwaite degrees of "
     "freedom), which estimates the average rate and allows for variation between listeners and stimuli"
 )
+SHARES = (0.0, 1.0)
+POOLED = Preset.comparing()
 
 
 @dataclass(frozen=True)
 class Rates:
     rows: pd.DataFrame
-    """The rate of success by `group`, with its test against chance. The groups make one Holm family."""
+    """By `group`: the number of `answers`, their plain `mean`, and the model's estimate with its test.
+
+    The two differ where some listeners or speakers gave more answers. The groups make one Holm family.
+    """
     chance: float
+    limits: tuple[float, float]
+    only_these: tuple[str, ...]
+    """For each group, the words that limit its test, such as "for these 2 speakers"; or none."""
     support: Section
     """The models and the notes."""
 
+    def effect(self, place: int, measure: str = "") -> Effect:
+        """One group's distance from chance."""
+        rate = self.rows.iloc[place]
+        estimate, lower, upper = rate[["estimate", "lower", "upper"]] - self.chance
+        tests = int(self.rows["p_holm"].count())
+        contrast = f"{rate['group']} − chance"
+        return Effect(
+            measure,
+            "chance",
+            contrast,
+            estimate,
+            lower,
+            upper,
+            rate["p_holm"],
+            "",
+            rate["se"],
+            rate["df"],
+            tests,
+        )
+
     def effects(self, question: Question) -> tuple[Effect, ...]:
-        rows = self.rows[["group", "estimate", "lower", "upper", "p_holm"]].dropna().to_numpy()
-        return tuple(
-            Effect(
-                question.name,
-                "chance",
-                f"{name} − chance",
-                rate - self.chance,
-                low - self.chance,
-                high - self.chance,
-                p,
-            )
-            for name, rate, low, high, p in rows
+        tested = np.flatnonzero(self.rows["p_holm"].notna())
+        return tuple(self.effect(int(place), question.name) for place in tested)
+
+    def against(self, place: int, chance: str) -> Finding:
+        """The verdict as a clause, with `chance` in words: "reliably above an even split (…)"."""
+        effect = self.effect(place)
+        if np.isnan(effect.p):
+            return Finding(f"which could not be tested against {chance}")
+        evidence = effect.evidence("%" if self.limits == SHARES else "")
+        figures = np.array([evidence.estimate, evidence.lower, evidence.upper]) + self.chance
+        estimate, lower, upper = figures.clip(*self.limits)
+        side = "above" if effect.estimate > 0 else "below"
+        relation = f"reliably {side}" if effect.reliable else "not reliably different from"
+        return Finding(
+            " ".join(filter(None, [relation, chance, self.only_these[place]])),
+            " ",
+            replace(evidence, label="estimated", estimate=estimate, lower=lower, upper=upper),
         )
 
     def verdict(self, place: int, chance: str) -> str:
         rate = self.rows.iloc[place]
-        share = f"{rate['estimate']:.0%} of {counted(rate['answers'], 'trial')}"
-        if pd.isna(rate["p_holm"]):
-            return f"{share}, which could not be tested against {chance}"
-        side = "above" if rate["estimate"] > self.chance else "below"
-        relation = f"reliably {side}" if rate["p_holm"] < ALPHA else "not reliably different from"
-        figures = f"95% CI {rate['lower']:.0%} to {rate['upper']:.0%}, {p_clause(rate['p_holm'])}"
-        return f"{share}, {relation} {chance} ({figures})"
+        return f"{rate['estimate']:.0%} of {counted(rate['answers'], 'trial')}, {self.against(place, chance)}"
 
 
-def rates_against(chance: float, groups: Mapping[str, pd.DataFrame]) -> Rates:
-    """The model is linear because chance is an average rate, and a logistic intercept is a median one."""
-    rows, support = [], Section()
-    for name, answers in groups.items():
-        test, more = _test(name, answers, chance)
-        rows.append({"group": name, "answers": len(answers), "estimate": answers["success"].mean(), **test})
-        support += more
-    table = pd.DataFrame(rows).reindex(columns=["group", "answers", *TEST_COLUMNS])
-    return Rates(table.assign(p_holm=holm(table["p"])), chance, support)
+@dataclass(frozen=True)
+class AgainstChance:
+    """One group's test."""
+
+    figures: Mapping[str, float]
+    model: FittedModel | None = None
+    only_these: str = ""
+    note: str = ""
 
 
-def _test(name: str, answers: pd.DataFrame, chance: float) -> tuple[dict[str, float], Section]:
+def rates_against(
+    chance: float, groups: Mapping[str, pd.DataFrame], limits: tuple[float, float] = SHARES
+) -> Rates:
+    """Test each group's mean `success`, which may be any number within `limits`.
+
+    The model is linear because chance is an average rate, and a logistic intercept is a median one.
+    """
+    tests = [_test(name, answers, chance, limits) for name, answers in groups.items()]
+    table = pd.DataFrame(
+        {"group": name, "answers": len(answers), "mean": answers["success"].mean(), **test.figures}
+        for (name, answers), test in zip(groups.items(), tests, strict=True)
+    ).reindex(columns=["group", "answers", "mean", *TEST_COLUMNS])
+    table = table.assign(estimate=table["estimate"].fillna(table["mean"]), p_holm=holm(table["p"]))
+    rates = Rates(table, chance, limits, tuple(test.only_these for test in tests), Section())
+    models = []
+    for place, test in enumerate(tests):
+        if test.model:
+            effect = rates.effect(place)
+            contrast = Contrast(capital(effect.contrast), {"(Intercept)": 1}, effect, table["p"].iloc[place])
+            models.append(replace(test.model, contrasts=() if np.isnan(effect.p) else (contrast,)))
+    notes = tuple(test.note for test in tests if test.note)
+    return replace(rates, support=Section(models=tuple(models), notes=notes))
+
+
+def _test(name: str, answers: pd.DataFrame, chance: float, limits: tuple[float, float]) -> AgainstChance:
     if not varying(answers, "success"):
-        return _unanimous(name, answers, chance)
-    pooled = answers.drop(columns=list(FACTORS), errors="ignore")
+        return _unanimous(name, answers, chance, limits)
     try:
-        result = compare(pooled.assign(above_chance=pooled["success"] - chance), "above_chance")
+        result = compare(answers.assign(above_chance=answers["success"] - chance), "above_chance", (), POOLED)
     except InputError as error:
-        return {}, Section(notes=(f"The test for {name} is left out. {error}",))
+        return AgainstChance({}, note=f"The test for {name} is left out. {error}")
     test = result.cell_means().iloc[0]
-    rate = (test[["estimate", "lower", "upper"]] + chance).clip(0, 1)
-    return {**test, **rate}, Section(models=(result.model(name),))
+    rate = (test[["estimate", "lower", "upper"]] + chance).clip(*limits)
+    model = result.model(name, title=f"{capital(name)}, against chance")
+    return AgainstChance({**test, **rate}, model, only_these(result.plan))
 
 
-def _unanimous(name: str, answers: pd.DataFrame, chance: float) -> tuple[dict[str, float], Section]:
+def _unanimous(name: str, answers: pd.DataFrame, chance: float, limits: tuple[float, float]) -> AgainstChance:
     """An exact binomial test on as many answers as can differ in listener, stimulus and speaker."""
-    units = answers[["listener", *varying(answers, "speaker")]].assign(stimulus=rated_unit(answers))
+    lowest, highest = limits
+    answer = answers["success"].iloc[0]
+    if answer not in limits:
+        return AgainstChance({}, note=f"For {name}, every answer was the same, so there is no test.")
+    plan = plan_model(answers, preset=POOLED)
+    speakers = [] if "speaker" in plan.unsampled else varying(answers, "speaker")
+    units = answers[["listener", *speakers]].assign(stimulus=rated_unit(answers))
     count = int(units.nunique().min())
-    bound = (ALPHA / 2) ** (1 / count)
-    lower, upper, each = (bound, 1, chance) if answers["success"].all() else (0, 1 - bound, 1 - chance)
+    reach = (highest - lowest) * (1 - (ALPHA / 2) ** (1 / count))
+    by_chance = 1 - abs(answer - chance) / (highest - lowest)
     note = (
         f"For {name}, every answer went the same way, so no variation can be estimated. The test is an "
         f"exact binomial one on the {counted(count, 'answer')} that share no listener, stimulus or speaker."
     )
-    return {"lower": lower, "upper": upper, "p": min(1, 2 * each**count)}, Section(notes=(note,))
+    ends = {"lower": max(answer - reach, lowest), "upper": min(answer + reach, highest)}
+    return AgainstChance({**ends, "p": min(1, 2 * by_chance**count)}, None, only_these(plan), note)
 
 
-def between_conditions(answers: pd.DataFrame, measure: str, question: Question, options: Options) -> Section:
-    """Speaker sets, systems and further terms, compared in a logistic mixed model."""
-    design = design_of(answers, options.terms)
-    if not (design.factors or design.terms) or not varying(design.data, "success"):
-        return Section(notes=design.notes)
+def between_conditions(
+    answers: pd.DataFrame, measure: str, question: Question, options: Options, name: str = ""
+) -> Section:
+    """Speaker sets, systems and further terms, compared in a logistic mixed model.
+
+    `measure` is the subject of the sentences, and `name` that of the tables, if it should be shorter.
+    """
+    plan = plan_model(answers, options.terms)
+    if not (plan.factors or plan.terms) or not varying(plan.data, "success"):
+        return Section(notes=plan.notes)
     try:
-        fit = clmm(design.data, design.formula("success"), reml=True)
-        result = Comparison(design, fit, families_of(fit, design))
+        fit = plan.ordinal_fit("success")
+        result = Comparison(plan, fit, families_of(fit, plan))
     except InputError as error:
         return Section(notes=(f"The comparison of {measure} between conditions is left out. {error}",))
-    name = measure.removeprefix("the preference for ")
+    name = name or measure
+    model = result.model(f"{name}_by_condition", title=f"{capital(measure)}, by condition")
+    tables = [family.table("concluding", model.name) for family in result.families]
     return Section(
-        findings=tuple(findings_of(result.families, measure)),
-        notes=design.notes,
-        tables=tuple(
-            family.table("concluding").about(name, f"{measure}, in logits") for family in result.families
-        ),
-        models=(result.model(f"{name}_by_condition"),),
+        findings=(*findings_of(result.families, measure), *limits_of(plan)),
+        notes=plan.notes,
+        tables=tuple(table.about(name, f"{measure}, in logits") for table in tables),
+        models=(model,),
         effects=result.effects(f"{question.name}, {measure}"),
         methods=(f"Conditions were compared on {measure} in the logistic mixed model {fit.formula}.",),
     )

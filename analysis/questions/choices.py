@@ -3,9 +3,10 @@
 import pandas as pd
 
 from ..inference.answers import filled, trimmed, varying
+from ..report.findings import Finding, Tally
 from ..report.wording import capital
 from ..results import Figure, Options, Question, Section, Table
-from .identification import analyse_identification, flat, tally
+from .identification import analyse_identification, crossed_counts, flat
 from .preference import analyse_preference
 
 MOST_ROWS_DRAWN = 20
@@ -36,20 +37,21 @@ def _unscored(answers: pd.DataFrame, question: Question, scale: list[str]) -> Se
     conditions = [
         ", ".join(filter(None, row)) or "all" for row in answers[keys].astype("str").fillna("").to_numpy()
     ]
-    counts = tally(pd.Series(conditions, answers.index), answers["response"], scale)
-    totals = counts.sum()
-    top = f"“{totals.idxmax()}” ({totals.max() / len(answers):.0%} of {len(answers):,})"
+    counts = crossed_counts(pd.Series(conditions, answers.index), answers["response"], scale)
+    commonest = counts.sum().idxmax()
+    given = Tally(answers).where(question=question.name, expected="")
+    top = Finding(f"“{commonest}” (", given.share("response", commonest), " of ", given.count(), ")")
     if accents:
         caption = (
             "Answers on recordings that have no one right answer, such as mixed accents. They are not scored."
         )
-        finding = f"For mixed or unnamed accents, which are not scored, the commonest answer was {top}."
+        lead = "For mixed or unnamed accents, which are not scored, the commonest answer was "
     else:
         caption = "How often each answer was chosen."
-        finding = f"The commonest answer to {question.label} was {top}."
+        lead = f"The commonest answer to {question.label} was "
     figure = Figure("unscored", caption, "confusion", counts, "", "Answered")
     return Section(
-        findings=(finding,),
+        findings=(Finding(lead, top, "."),),
         figures=(figure,) if len(counts) <= MOST_ROWS_DRAWN else (),
         tables=(Table("unscored", caption, flat(counts, "condition")),),
     )

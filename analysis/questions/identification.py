@@ -2,21 +2,38 @@
 
 import pandas as pd
 
+from ..report.findings import Finding, Tally
 from ..results import Figure, Options, Question, Section, Table
 from .chance import METHOD, between_conditions, rates_against
+
+MEAN_AND_ESTIMATE = (
+    "The mean is the plain share of right answers; the estimate allows for unequal numbers of answers by "
+    "listener and by speaker."
+)
 
 
 def analyse_identification(
     answers: pd.DataFrame, question: Question, scale: list[str], options: Options
 ) -> Section:
-    answers = answers.assign(success=(answers["response"] == answers["expected"]).astype(float))
+    correct = (answers["response"] == answers["expected"]).astype(float)
+    answers = answers.assign(correct=correct, success=correct)
     intended = [option for option in scale if option in set(answers["expected"].unique())]
     chance = 1 / len(scale)
     overall = rates_against(chance, {"accuracy": answers})
-    level = f"the chance level of {chance:.0%}"
-    caption = f"Accuracy, against a chance level of 1 in {len(scale)}."
+    scored = Tally(answers).where(question=question.name, expected=tuple(intended))
+    finding = Finding(
+        "Listeners chose the intended answer in ",
+        scored.share("correct", 1),
+        " of ",
+        scored.count("trial"),
+        ", ",
+        overall.against(0, f"the chance level of {chance:.0%}"),
+        ".",
+    )
+    caption = f"Accuracy, against a chance level of 1 in {len(scale)}. {MEAN_AND_ESTIMATE}"
     section = overall.support + Section(
-        findings=(f"Listeners chose the intended answer in {overall.verdict(0, level)}.",),
+        findings=(finding,),
+        headlines=(finding,),
         tables=(Table("accuracy", caption, overall.rows.drop(columns=["group", "p_holm"]), "concluding"),),
         effects=overall.effects(question),
         methods=(f"Accuracy in {question.label} was {METHOD}.",),
@@ -26,7 +43,7 @@ def analyse_identification(
         section += Section(notes=(note,))
     if len(intended) > 1:
         section += _by_intended_answer(answers, intended, chance)
-    section += _confusions(answers, intended, scale)
+    section += _confusions(scored, intended, scale)
     return section + between_conditions(answers, "accuracy", question, options)
 
 
@@ -44,13 +61,19 @@ def _by_intended_answer(answers: pd.DataFrame, intended: list[str], chance: floa
     return rates.support + Section(tables=(table,))
 
 
-def _confusions(answers: pd.DataFrame, intended: list[str], scale: list[str]) -> Section:
-    counts = tally(answers["expected"], answers["response"], scale).loc[intended]
-    trials = counts.sum(axis=1)
+def _confusions(scored: Tally, intended: list[str], scale: list[str]) -> Section:
+    answers = scored.rows
+    counts = crossed_counts(answers["expected"], answers["response"], scale).loc[intended]
     errors = answers.loc[answers["success"] == 0, ["expected", "response"]].value_counts()
     findings = [
-        f"The commonest confusion was {meant} heard as {heard}, in {count} of {trials[meant]} trials."
-        for meant, heard, count in errors.head(1).reset_index().to_numpy()
+        Finding(
+            f"The commonest confusion was {meant} heard as {heard}, in ",
+            scored.where(expected=meant, response=heard).count(),
+            " of ",
+            scored.where(expected=meant).count("trial"),
+            ".",
+        )
+        for meant, heard in errors.index[:1]
     ]
     caption = "The confusion matrix: how each intended answer was heard, as shares of its row."
     return Section(
@@ -60,7 +83,7 @@ def _confusions(answers: pd.DataFrame, intended: list[str], scale: list[str]) ->
     )
 
 
-def tally(presented: "pd.Series[str]", answered: "pd.Series[str]", scale: list[str]) -> pd.DataFrame:
+def crossed_counts(presented: "pd.Series[str]", answered: "pd.Series[str]", scale: list[str]) -> pd.DataFrame:
     return pd.crosstab(presented, answered).reindex(columns=scale, fill_value=0)
 
 

@@ -3,51 +3,61 @@
 import pandas as pd
 
 from ...stimuli.errors import InputError
-from ..inference.answers import rated_unit, varying
-from ..inference.linear import compare
-from ..ratings import listener_means
-from ..report.sentences import findings_of
-from ..report.wording import capital, counted, number
-from ..results import Figure, Options, Question, Section, Table
+from ..inference.answers import varying, with_values
+from ..inference.linear import Comparison, compare
+from ..inference.model_plan import Preset, plan_model
+from ..report.findings import Finding
+from ..report.headlines import Told
+from ..report.sentences import findings_of, limits_of
+from ..report.wording import capital
+from ..results import Options, Question, Section, Table
+from .described import describe_means, overall_mean
+
+MODEL = "concluding"
+SCORING = (
+    "Transcriptions were scored against the script by word error rate, or character error rate for Chinese, "
+    "after normalising both texts."
+)
 
 
-def analyse_numbers(answers: pd.DataFrame, question: Question, options: Options) -> Section:
-    measure = question.measure
-    label = capital(measure)
-    caption = f"{label}: each listener's mean, in boxes from quartile to quartile."
-    stimuli = counted(rated_unit(answers).nunique(), "stimulus", "stimuli")
-    size = f"{counted(len(answers), 'answer')} on {stimuli}"
+def analyse_numbers(
+    answers: pd.DataFrame, question: Question, options: Options, preset: Preset | None = None
+) -> Section:
+    answers = with_values(answers, question)
+    average = Finding(overall_mean(answers, question), ".")
     section = Section(
         question.name,
         capital(question.label),
-        findings=(f"The mean {measure} was {number(answers['score'].mean(), 3)}, over {size}.",),
-        figures=(Figure("means", caption, "listener_means", listener_means(answers, "score"), label),),
-        tables=(Table("observed", f"{label} as observed.", _observed(answers)),),
+        findings=(average,),
+        methods=(SCORING,) if question.type == "transcription" else (),
     )
+    observed = Table("observed", f"{capital(question.measure)} as observed.", _observed(answers), folded=True)
     try:
-        result = compare(answers, "score", options.terms)
+        if question.follows_side:
+            raise InputError("The question compares the second sound with the first, whichever its system.")
+        result = compare(answers, "score", options.terms, preset)
     except InputError as error:
-        return section + Section(notes=(f"The model is left out. {error}",))
-    cells = result.cell_means().drop(columns=["statistic", "p", "p_holm"])
-    means = Table(
-        "means", f"{label}: marginal means, allowing for listeners and stimuli.", cells, "concluding"
-    )
-    findings = findings_of(result.families, measure, unit="", decimals=3)
-    scoring = (
-        "Transcriptions were scored against the script by word error rate, or character error rate for "
-        "Chinese, after normalising both texts. "
-    )
-    return section + Section(
-        findings=tuple(finding.replace("The gain in", "The change in") for finding in findings),
-        notes=result.design.notes,
-        tables=(means, *(family.table("concluding") for family in result.families)),
-        models=(result.model("concluding"),),
+        section += describe_means(answers, question, plan_model(answers), None)
+        return section + Section(
+            notes=(f"The model is left out. {error}",), tables=(observed,), headlines=(average,)
+        )
+    section += describe_means(answers, question, result.plan, result.fit)
+    section += _tested(answers, question, result)
+    return section + Section(tables=(observed,), headlines=() if section.headlines else (average,))
+
+
+def _tested(answers: pd.DataFrame, question: Question, result: Comparison) -> Section:
+    findings = findings_of(result.families, question.measure, "", question.decimals, change="change")
+    return Section(
+        findings=(*findings, *limits_of(result.plan)),
+        headlines=Told(question, answers, result.plan, result.fit).headlines(result.families),
+        notes=result.plan.notes,
+        tables=tuple(family.table("concluding", MODEL) for family in result.families),
+        models=(result.model(MODEL, question.name),),
         effects=result.effects(question.name),
         methods=(
-            scoring
-            * (question.type == "transcription")
-            + f"The {measure} was analysed with the linear mixed model {result.fit.formula} "
-            "(REML, Satterthwaite degrees of freedom).",
+            f"The {question.measure} was analysed with the linear mixed model {result.fit.formula} (REML, "
+            "Satterthwaite degrees of freedom).",
         ),
     )
 

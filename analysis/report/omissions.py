@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from ..inference.answers import present, questions_in, varying
+from ..inference.answers import filled, present, questions_in, varying
 from ..inference.inputs import Inputs
 from ..results import Question
 from .wording import counted, listed
@@ -35,8 +35,13 @@ def omissions(inputs: Inputs, answers: Mapping[Question, pd.DataFrame]) -> list[
 
 
 def _pairs_with_other_sentences(answers: pd.DataFrame) -> int:
-    """Among pairs whose two recordings were each rated, those whose original is not of the clone's item."""
-    if not varying(answers, "source") or len(present(answers, "original", "item")) < 2:
+    """Among pairs whose two recordings were each rated, those that say different sentences.
+
+    Where both say the same, the one played second is always the very next hearing of that sentence.
+    """
+    if not varying(answers, "source") or not filled(answers, "sentence_exposure").any():
         return 0
-    pairs = answers[["stimulus", "original", "item"]].drop_duplicates().to_numpy()
-    return sum(bool(original and item) and f"/{item}/" not in f"{original}/" for _, original, item in pairs)
+    trials = answers.groupby(["listener", "stimulus", *present(answers, "trial")], observed=True)
+    hearings = trials["sentence_exposure"].agg(["count", "min", "max"])
+    pairs = hearings[(hearings["count"] == 2) & (trials["source"].nunique() == 2)]
+    return int(pairs[pairs["max"] - pairs["min"] != 1].index.get_level_values("stimulus").nunique())

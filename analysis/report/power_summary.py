@@ -20,7 +20,7 @@ def assumptions(scenario: Scenario, excluded: float) -> list[str]:
     sds = ", ".join(f"{':'.join(group)} {number(sd)}" for group, sd in truth.sds.items() if sd)
     return [
         f"Simulated power for {EFFECTS[scenario.term]}: {number(scenario.effect)} logits.",
-        f"ModelPlan: {counted(layout.sets, 'speaker set')}; {counted(layout.systems, 'system')}, {cloning}; "
+        f"Design: {counted(layout.sets, 'speaker set')}; {counted(layout.systems, 'system')}, {cloning}; "
         f"{counted(layout.items, 'sentence')} per speaker; "
         f"up to {counted(layout.trials, 'trial')} per listener; "
         f"{len(truth.thresholds) + 1} points; {excluded:.0%} of listeners excluded.",
@@ -72,5 +72,5 @@ def power_figure(table: pd.DataFrame, target: float) -> Figure:
     percent = (table[["power", "lower", "upper"]] * 100).rename(columns={"power": "estimate"})
     points = percent.assign(x=table["recruited"], series=table["speakers"].astype(str) + " speakers per set")
     caption = "Simulated power, with 95% Monte Carlo intervals."
-    labels = {"y_label": "Simulated power (%)", "x_label": "Listeners recruited"}
-    return Figure("power", caption, "intervals", points, limits=(0, 100), baseline=target * 100, **labels)
+    y_label, x_label = "Simulated power (%)", "Listeners recruited"
+    return Figure("power", caption, "intervals", points, y_label, x_label, (0, 100), target * 100)

@@ -1,101 +1,167 @@
-"""Plain sentences computed from families of contrasts."""
+"""Findings from families of contrasts, on the scale of the model."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
 
-from ..inference.contrasts import NOUNS, Family
-from ..results import ALPHA, Effect
+from ..inference.contrasts import Family
+from ..inference.model_plan import ModelPlan
+from ..inference.random_effects import Groupings
+from ..results import ALPHA
 from .findings import Finding
-from .wording import p_clause, some
+from .wording import counted, listed, p_clause, some
+
+UNIT_NOUNS = {"item": "sentence", "stimulus": "recording"}
 
 
 def findings_of(
-    families: Sequence[Family], measure: str, unit: str = "logits", decimals: int = 2
+    families: Sequence[Family],
+    measure: str,
+    unit: str = "logits",
+    decimals: int = 2,
+    *,
+    change: str = "gain",
+    lead: str = "",
 ) -> list[Finding]:
-    """One finding for each overall effect, followed by where it holds system by system."""
+    """One finding for each overall effect, followed by where it holds system by system.
+
+    `change` is the word for clone minus original, and `lead` opens each sentence.
+    """
     findings = []
     for family in families:
-        if family.within or family.weighting != "equal":
+        if not family.is_overall or family.labels.empty:
             continue
-        finding = _overall(family, measure.replace("_", " "), unit, decimals)
-        by_system = (
-            other for other in families if (other.compared, other.within) == (family.compared, "system")
-        )
-        if len(family.rows) == 1 and family.effects(measure) and (details := next(by_system, None)):
-            finding = Finding(finding, " ", _by_system(details.effects(measure)))
-        findings.append(finding.opening())
+        subject = measure.replace("_", " ")
+        if len(family.compared) > 1:
+            subject = f"the {change} in {subject} from original to clone"
+        finding = Finding(lead, _overall(family, subject, unit, decimals)).opening()
+        for other in families:
+            if (other.compared, other.within) == (family.compared, "system") and len(family.rows) == 1:
+                finding = Finding(finding, _by_system(other))
+        findings.append(finding)
     return findings
 
 
+def only_these(plan: ModelPlan) -> str:
+    """The words that limit a result to what was heard, such as "for these 2 speakers"; or none."""
+    for unit in plan.unsampled:
+        count = plan.data[unit].nunique()
+        # One voice or one sentence is plainly what the study is about.
+        if unit != "listener" and count > 1:
+            return f"for these {counted(count, UNIT_NOUNS.get(unit, unit))}"
+    return ""
+
+
+def limits_of(plan: ModelPlan) -> list[Finding]:
+    """What the results do not generalise over, and what else a difference between speaker sets could be."""
+    limits = []
+    if these := only_these(plan):
+        limits.append(f"The results hold {these} only: that is too few to show how others would vary.")
+    if "speaker_set" in plan.factors and "speaker" not in plan.data:
+        limits.append(
+            "These answers do not name their speakers, so a difference between speaker sets holds for these "
+            "speakers only."
+        )
+    if "speaker_set" in plan.factors and "system" in plan.data:
+        systems = Groupings(plan.data)
+        if systems.determine(("system",), ("speaker_set",)):
+            limits.append(
+                "No system cloned more than one speaker set, so a difference between sets may be one between "
+                "systems."
+            )
+    return [Finding(limit) for limit in limits]
+
+
 def changed_verdicts(
-    family: Family, p: "pd.Series[float]", other_p: "pd.Series[float]", other: str
+    family: Family, p: "pd.Series[float]", other_p: "pd.Series[float]", other: str, kind: str = ""
 ) -> list[str]:
-    """A note if another test of the family's contrasts falls on the other side of the 5% level."""
+    """A note if another test of the family's contrasts falls on the other side of the 5% level.
+
+    `kind` says which p-values these are, such as "Holm ".
+    """
     differing = family.rows[((p < ALPHA) != (other_p < ALPHA)) & p.notna() & other_p.notna()]
     if differing.empty or family.weighting != "equal":
         return []
     first = differing.index[0]
+    kind = kind if len(family.tested) > 1 else ""
     where = f" for {differing['within'][first]}" if family.within else ""
     more = f", and on {len(differing) - 1} more" if len(differing) > 1 else ""
     return [
-        f"Among the {family.description}, {other} ({p_clause(other_p[first])}) and the concluding test "
-        f"({p_clause(p[first])}) disagree on {differing['contrast'][first]}{where}{more}."
+        f"Among the {family.description}, {other} ({kind}{p_clause(other_p[first])}) and the concluding test "
+        f"({kind}{p_clause(p[first])}) disagree on {differing['contrast'][first]}{where}{more}."
     ]
 
 
-def _overall(family: Family, measure: str, unit: str, decimals: int) -> Finding:
-    factor = family.compared[-1]
-    subject = f"the gain in {measure} from original to clone" if len(family.compared) > 1 else measure
-    plural = NOUNS.get(factor, f"levels of {factor}")
-    effects = family.effects(measure)
-    if not effects:
-        what = f"related to {factor}" if family.is_slope else f"compared between {plural}"
-        return Finding(f"{subject} could not be {what}: the model gives no estimate.")
-    effect = max(effects, key=lambda effect: (effect.reliable, abs(effect.estimate)))
-    figures = effect.evidence(unit, decimals)
-    if family.left_out:
-        figures = replace(figures, remark=f"without {some(family.left_out)}")
-    if family.is_slope:
-        trend = ("rose" if effect.estimate > 0 else "fell") if effect.reliable else "did not change reliably"
-        return Finding(f"{subject} {trend} with {factor} ", figures, ".")
-    row = family.rows[family.rows["contrast"] == effect.contrast].iloc[0]
-    later, earlier = _named(factor, row["later"]), _named(factor, row["earlier"])
-    comparison = (
-        f"{subject} was {'higher' if effect.estimate > 0 else 'lower'} for {later} than for {earlier}"
-    )
-    if len(family.rows) == 1:
-        if effect.reliable:
-            return Finding(f"{comparison} ", figures, ".")
-        return Finding(f"{subject} did not differ reliably between {later} and {earlier} ", figures, ".")
-    if not effect.reliable:
-        return Finding(f"{subject} did not differ reliably between any two {plural} ", figures, ".")
-    reliable = sum(effect.reliable for effect in effects)
-    pairs = f"{len(effects)} pairs of {plural}" + " that have an estimate" * (len(effects) < len(family.rows))
-    return Finding(
-        f"{comparison} ",
-        figures,
-        f". Of the {pairs}, {reliable} differed reliably "
-        f"after Holm's adjustment{', this one most' if reliable > 1 else ''}.",
-    )
-
-
-def _by_system(effects: Sequence[Effect]) -> str:
-    signs = {effect.estimate > 0 for effect in effects if effect.reliable}
-    reliable = [effect.within for effect in effects if effect.reliable]
-    if not reliable:
-        where = "for no system"
-    elif len(reliable) == len(effects):
-        where = "for every system"
-    else:
-        where = f"for {len(reliable)} of the {len(effects)} ({some(reliable)})"
-    direction = ", though not always in the same direction" if len(signs) > 1 else ""
-    return (
-        f"Taken one system at a time, with Holm's adjustment, the difference was reliable {where}{direction}."
-    )
-
-
-def _named(factor: str, level: str) -> str:
+def named(factor: str, level: str) -> str:
     patterns = {"source": f"{level}s", "speaker_set": f"{level} speakers", "system": level}
     return patterns.get(factor, f"{factor} {level}")
+
+
+def too_few_speakers(family: Family) -> str:
+    """Such as "too few speakers to show how they vary (2 in accented)"."""
+    sizes = listed(f"{count} in {name}" for name, count in family.small_sets.items())
+    return f"too few speakers to show how they vary within a condition ({sizes})"
+
+
+def _overall(family: Family, subject: str, unit: str, decimals: int) -> Finding:
+    factor = family.compared[-1]
+    if family.tested.empty:
+        if family.small_sets:
+            return Finding(
+                f"{subject} is not tested between speaker sets, which have {too_few_speakers(family)}."
+            )
+        what = f"related to {factor}" if family.is_slope else f"compared between {family.plural}"
+        return Finding(f"{subject} could not be {what}: the model gives no estimate.")
+    effects = family.effects(subject)
+    effect, row = effects[family.surest], family.tested.iloc[family.surest]
+    evidence = effect.evidence(unit, decimals)
+    if family.left_out:
+        evidence = replace(evidence, remark=f"without {some(family.left_out)}")
+    if family.is_slope:
+        trend = "rose" if effect.estimate > 0 else "fell"
+        return Finding(
+            f"{subject} {trend if effect.reliable else 'did not change reliably'} with {factor} ",
+            evidence,
+            ".",
+        )
+    later, earlier = named(factor, row["later"]), named(factor, row["earlier"])
+    if effect.reliable:
+        claim = (
+            f"{subject} was {'higher' if effect.estimate > 0 else 'lower'} for {later} than for {earlier} "
+        )
+    elif len(effects) == 1:
+        claim = f"{subject} did not differ reliably between {later} and {earlier} "
+    else:
+        claim = f"{subject} did not differ reliably in any of {len(effects):,} pairs of {family.plural} "
+        evidence = replace(evidence, label=f"the nearest, {evidence.label}")
+    tally = ""
+    if effect.reliable and len(effects) > 1:
+        reliable = sum(each.reliable for each in effects)
+        tally = f" Of {len(effects):,} pairs of {family.plural}, {reliable:,} differed reliably."
+    return Finding(claim, evidence, ".", tally, _untested(family))
+
+
+def _untested(family: Family) -> str:
+    missing = len(family.rows) - len(family.tested)
+    if not missing:
+        return ""
+    reason = f"there are {too_few_speakers(family)}" if family.small_sets else "the model gives no estimate"
+    return f" For {counted(missing, 'further pair')} there is no test, because {reason}."
+
+
+def _by_system(family: Family) -> str:
+    tested = family.tested
+    if tested.empty:
+        return ""
+    reliable = tested[tested["p_holm"] < ALPHA]
+    among = f"the {len(tested)}" if len(tested) == len(family.rows) else f"the {len(tested)} with an estimate"
+    if reliable.empty:
+        where = f"for none of {among}"
+    elif len(reliable) == len(family.rows):
+        where = "for every system"
+    else:
+        where = f"for {len(reliable)} of {among} ({some(list(reliable['within']))})"
+    if (reliable["estimate"] > 0).nunique() > 1:
+        where += ", though not always in the same direction"
+    return f" Taken one system at a time, with Holm's adjustment, the difference was reliable {where}."

@@ -10,28 +10,25 @@ from typing import Any
 import pandas as pd
 
 from ...analysis.inference.inputs import Inputs
+from ...analysis.inference.terms import reference_problem, term_problem
 from ...analysis.report.wording import listed
 from ...analysis.results import Question
 from ...stimuli.errors import InputError
 from ..study.folder import StudyFolder
+from .accent_scores import read_accent_scores
 from .acoustic_tables import read_distances, read_pair_distances, read_scores
 from .dataset import Dataset, dataset_tables, read_dataset
 from .formats import cells
-from .formats.spelling import suggestion
 from .tables import csv_chunks
 
-READERS = {"distances": read_distances, "pair_distances": read_pair_distances, "scores": read_scores}
-NOT_TERMS = (
-    "listener",
-    "question",
-    "stimulus",
-    "speaker",
-    "recording",
-    "rating",
-    "response",
-    "score",
-    "correct",
-)
+READERS = {
+    "distances": read_distances,
+    "pair_distances": read_pair_distances,
+    "scores": read_scores,
+    "accent_scores": read_accent_scores,
+}
+COMPANIONS = {"pair_distances": ("distances", "pair_"), "accent_scores": ("scores", "accent_")}
+"""Tables that go with another, and what stands before that one's file name in theirs."""
 
 
 def read_inputs(
@@ -46,18 +43,20 @@ def read_inputs(
     """`source` is a study folder, an export's folder or a trial table. Arguments override the study's."""
     if source is None and distances is None and scores is None:
         raise InputError("Name a study folder or a trial table, or give --distances or --scores.")
-    files = {"distances": distances, "scores": scores}
-    if distances and (pairs := distances.with_name(f"pair_{distances.name}")).is_file():
-        files["pair_distances"] = pairs
-    given = {name: path for name, path in files.items() if path}
+    given = {name: path for name, path in (("distances", distances), ("scores", scores)) if path}
+    replaced = {*given, *(name for name, (main, _) in COMPANIONS.items() if main in given)}
+    for name, (main, prefix) in COMPANIONS.items():
+        if main in given and (path := given[main].with_name(prefix + given[main].name)).is_file():
+            given[name] = path
     if source is None:
         inputs = Inputs(title="Acoustic analysis")
     elif (source / "study.yaml").is_file() or (source.is_dir() and not (source / "trials.csv").is_file()):
-        inputs = _from_study(source, [name for name in READERS if name.removeprefix("pair_") not in given])
+        inputs = _from_study(source, [name for name in READERS if name not in replaced])
     else:
         inputs = _from_table(source / "trials.csv" if source.is_dir() else source)
+    inputs = _without_what_the_answers_lack(_with_results(inputs, given))
     inputs = replace(
-        _with_results(inputs, given),
+        inputs,
         terms=tuple(dict.fromkeys([*inputs.terms, *terms])),
         reference_set=reference_set or inputs.reference_set,
         reference_system=reference_system or inputs.reference_system,
@@ -123,9 +122,7 @@ def _from_dataset(dataset: Dataset) -> Inputs:
     def described(table: str) -> tuple[Question, ...]:
         rows = [] if dataset.codebook is None else dataset.codebook.to_dict("records")
         return tuple(
-            Question(row["name"], row["analysis"], tuple(json.loads(row["scale"] or "[]")), row["type"])
-            for row in rows
-            if row["table"] == table and row["analysis"]
+            _question(row, dataset.trials) for row in rows if row["table"] == table and row["analysis"]
         )
 
     return Inputs(
@@ -136,21 +133,48 @@ def _from_dataset(dataset: Dataset) -> Inputs:
     )
 
 
+def _question(row: Mapping[Any, Any], trials: pd.DataFrame) -> Question:
+    """From its row of the codebook."""
+    scale = tuple(json.loads(row["scale"] or "[]"))
+    values = tuple(map(float, json.loads(row.get("values") or "[]")))
+    follows_side = str(row.get("follows_side", "")).lower() == "true"
+    return Question(
+        row["name"], row["analysis"], scale, row["type"], values, follows_side, row["description"]
+    )
+
+
+def _without_what_the_answers_lack(inputs: Inputs) -> Inputs:
+    """A valid setting can name a level or a column that no answer has yet. That must not stop the report."""
+    tables = [table for table in (inputs.trials, inputs.distances, inputs.scores) if table is not None]
+    settings: dict[str, Any] = {}
+    notes = []
+    for key, factor in (("reference_set", "speaker_set"), ("reference_system", "system")):
+        levels = [level for table in tables if factor in table for level in table[factor].unique()]
+        if problem := reference_problem(factor, getattr(inputs, key), levels):
+            settings[key] = None
+            notes.append(f"study.yaml, analysis.{key} is passed over for these results. {problem}")
+    terms = []
+    for term in inputs.terms:
+        if problem := term_problem(term, _columns(inputs)):
+            notes.append(f"study.yaml, analysis.terms: the report leaves out {term}. {problem}")
+        else:
+            terms.append(term)
+    notes = notes if inputs.trials is not None else []
+    return replace(inputs, **settings, terms=tuple(terms), notes=(*inputs.notes, *notes))
+
+
+def _columns(inputs: Inputs) -> list[str]:
+    return [str(name) for table in (inputs.trials, inputs.listeners) if table is not None for name in table]
+
+
 def _with_terms(inputs: Inputs, source: Path) -> Inputs:
     """Make each term a column of the trials: numbers if it holds only numbers, and levels otherwise."""
     if inputs.trials is None:
         return inputs
     trials = _with_alpha(inputs.trials, source)
     listeners = pd.DataFrame() if inputs.listeners is None else inputs.listeners.set_index("listener")
-    choices = [str(name) for name in (*trials, *listeners) if name not in NOT_TERMS]
-    remedy = " Name a further column of the stimuli or of the listeners."
-    problems = [
-        f"{source}: {term} cannot be a model term.{suggestion(term, choices) or remedy}"
-        for term in inputs.terms
-        if term not in choices
-    ]
-    if problems:
-        raise InputError(*problems)
+    if problems := list(filter(None, (term_problem(term, _columns(inputs)) for term in inputs.terms))):
+        raise InputError(*(f"{source}: {problem}" for problem in problems))
     for term in inputs.terms:
         column = trials[term] if term in trials else trials["listener"].map(listeners[term]).rename(term)
         text = column.map({value: cells.as_text(value) for value in column.unique()}).astype("str")

@@ -39,7 +39,7 @@ def cut(query):
         (cut("system == 'alder'"), "higher for standard speakers"),
         (cut("speaker_set == 'standard'"), "than for alder"),
         (cut("system != 'alder' or speaker_set == 'standard'"), "not estimable"),
-        (cut("speaker == 's000'"), "at least two speakers"),
+        (cut("speaker == 's000'"), "at least three speakers"),
         (cut("(system == 'alder') == (speaker_set == 'standard')"), "may be due to either"),
         ({"dataset": Dataset(TRIALS.head(1)), "distances": DISTANCES}, "nothing to compare"),
         ({"dataset": Dataset(TRIALS.assign(rating=5)), "distances": DISTANCES}, "does not vary"),
@@ -68,8 +68,10 @@ def test_practice_trials_and_excluded_listeners_stay_out_of_the_models(tmp_path)
 
 def test_a_gain_between_different_sentences_is_pointed_out(tmp_path):
     trials = only(paper_study(CELLS, listeners=4), "intelligibility").trials
-    items = trials["item"].mask(trials["speaker"] == "s000", "another")
-    report = analysed(tmp_path, Dataset(trials.assign(original=trials["speaker"] + "/original/" + items)))
+    named_by_hand = trials.assign(original="take " + trials["speaker"])
+    assert not any("different sentences" in note for note in analysed(tmp_path, Dataset(named_by_hand)).notes)
+    both_new = trials["sentence_exposure"].mask(trials["speaker"] == "s000", 1)
+    report = analysed(tmp_path, Dataset(trials.assign(sentence_exposure=both_new)))
     assert any(note.startswith("In 3 pairs, original and clone say different") for note in report.notes)
 
 

@@ -124,7 +124,7 @@ def test_advice_tells_too_few_listeners_from_too_few_speakers(ceiling, power, wo
 
 @pytest.mark.parametrize(
     ("listeners", "speakers", "words"),
-    [(20, 3, "at least 4 speakers"), (1, 10, "fewer than 2 listeners"), (10**6, 10, "200,000")],
+    [(20, 3, "at least 5 speakers"), (1, 10, "fewer than 2 listeners"), (10**6, 10, "200,000")],
 )
 def test_sizes_that_cannot_be_simulated_are_refused(listeners, speakers, words):
     with pytest.raises(InputError, match=words):

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
 
 from soundalike.analysis.inference.answers import trimmed
 from soundalike.analysis.layout import Layout
@@ -175,7 +174,7 @@ def test_the_gain_per_listener_is_the_difference_of_two_means():
     rows = rows.sort_values(["listener", "source"]).assign(rating=[1, 2, 4, 5, 3, 3, 2, 3])
     section = analyse_ratings(rows, INTELLIGIBILITY, QUICK)
     assert list(table(section, "gain_per_listener")["gain"]) == [3, -0.5]
-    assert table(section, "gain")["upper"][0] == pytest.approx(1.25 + stats.t.ppf(0.975, 1) * 1.75)
+    assert table(section, "gain")["estimate"][0] == 1.25
 
 
 def test_a_scale_without_originals_takes_a_stimulus_column_and_a_listener_column_as_terms():
@@ -198,7 +197,7 @@ def test_a_scale_without_originals_takes_a_stimulus_column_and_a_listener_column
     [
         (lambda rows: rows.assign(rating=4), "averaged 4.00 over 600 ratings by 30 listeners; they were all"),
         (lambda rows: rows[second_set(rows) & (rows["system"] == "system 1")], "nothing to compare"),
-        (lambda rows: rows[rows["speaker"].isin([0, 10])], "for these speakers only"),
+        (lambda rows: rows[rows["speaker"].isin([0, 10])], "for these 2 speakers only"),
         (lambda rows: rows[second_set(rows) == (rows["system"] == "system 1")], "may be one between systems"),
         (lambda rows: rows.drop(columns="speaker"), "for these speakers only"),
     ],

@@ -23,10 +23,10 @@ def test_the_papers_section_3_1_comes_out(shared, tmp_path):
     assert list(sets["p_holm"]) == pytest.approx([0.4080, 0.2113, 0.4080], abs=1e-4)
 
 
-def test_with_one_system_the_set_contrast_is_students_t():
+def test_with_one_system_the_set_contrast_is_welchs_t():
     table = distances(speakers(systems=["alder"]))
     by_set = (table["d_oc"] - table["d_oo_disjoint"]).groupby(table["speaker_set"])
-    expected = stats.ttest_ind(by_set.get_group("standard"), by_set.get_group("accented"))
+    expected = stats.ttest_ind(by_set.get_group("standard"), by_set.get_group("accented"), equal_var=False)
     (effect,) = divergence_tests(table).effects("divergence")
     assert effect.p == pytest.approx(expected.pvalue, rel=1e-3)
     assert (effect.lower, effect.upper) == pytest.approx(expected.confidence_interval(), abs=1e-5)
@@ -37,7 +37,7 @@ def test_in_a_crossed_design_the_speaker_is_the_unit():
     means = (
         table.assign(y=table["d_oc"] - table["d_oo_disjoint"]).groupby(["speaker_set", "speaker"])["y"].mean()
     )
-    expected = stats.ttest_ind(means["standard"], means["accented"])
+    expected = stats.ttest_ind(means["standard"], means["accented"], equal_var=False)
     assert divergence_tests(table).effects("divergence")[0].p == pytest.approx(expected.pvalue, rel=1e-3)
 
 

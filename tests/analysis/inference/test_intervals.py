@@ -35,4 +35,4 @@ def test_four_speakers_give_no_interval():
     x = pd.Series(range(12))
     found = rank_correlation(x, x % 7, x // 3)
     assert not found.reliable
-    assert "too few for an interval" in str(found)
+    assert "too few for an interval" in str(found.evidence())

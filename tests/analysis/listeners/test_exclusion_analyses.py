@@ -3,11 +3,10 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from soundalike.analysis.listeners.funnel import RULES, analyse_listeners
+from soundalike.analysis.listeners.funnel import analyse_listeners
 from soundalike.analysis.listeners.sensitivity import retained_by
 from soundalike.analysis.results import Question
 from soundalike.app.exchange.dataset import Dataset
-from soundalike.app.study import exclusions
 from support.simulated_results import analysed, only, paper_study, rows_of, section_of, speakers
 
 LISTENERS = pd.DataFrame(
@@ -21,11 +20,6 @@ LISTENERS = pd.DataFrame(
     ],
     columns=["listener", "included", "reasons", "flags", "headphone_test_passed", "device", "familiar"],
 )
-
-
-def test_the_funnel_follows_the_order_of_the_rules():
-    names = [rule.__name__ for rule in exclusions.RULES]
-    assert [name for name in RULES if name in names] == names
 
 
 def test_a_listener_leaves_the_funnel_once_at_their_first_reason():
