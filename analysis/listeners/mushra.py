@@ -23,14 +23,18 @@ def low_reference_share(references: Scores) -> float | None:
     return sum(score < THRESHOLD for score in references.values()) / len(references)
 
 
-def exempt_items(everyones_anchors: Iterable[Scores]) -> frozenset[str]:
-    """The items that do not count for the anchor rule. Each is judged by the listeners who scored it."""
+def is_exempt(too_high: int, scored: int) -> bool:
+    """Whether an item does not count for the anchor rule, given the listeners who `scored` its anchor."""
+    return too_high > EXEMPTING_SHARE * scored
+
+
+def _exempt_items(everyones_anchors: Iterable[Scores]) -> set[str]:
     scored: Counter[str] = Counter()
     too_high: Counter[str] = Counter()
     for anchors in everyones_anchors:
         scored.update(anchors.keys())
         too_high.update(item for item, score in anchors.items() if score > THRESHOLD)
-    return frozenset(item for item in too_high if too_high[item] > EXEMPTING_SHARE * scored[item])
+    return {item for item in scored if is_exempt(too_high[item], scored[item])}
 
 
 def high_anchor_share(anchors: Scores, exempt: Collection[str]) -> float | None:
@@ -56,7 +60,7 @@ def screening_facts(sliders: pd.DataFrame) -> pd.DataFrame:
         return dict(scores)
 
     references, anchors = scores_of("hidden_reference"), scores_of("mid_anchor")
-    exempt = exempt_items(anchors.values())
+    exempt = _exempt_items(anchors.values())
     shares = {
         "low_reference_share": {listener: low_reference_share(own) for listener, own in references.items()},
         "high_anchor_share": {listener: high_anchor_share(own, exempt) for listener, own in anchors.items()},

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from ..store.records import Records, read_records
-from ..store.store import Store
+from ..store.records import Records
 from ..store.tables import listener_code
 from ..study.folder import StudyFolder
 from ..study.questions.base import Question
@@ -14,6 +13,7 @@ from ..study.versions import Catalogue
 from .codebook import FIELDS, QuestionEntry, build_codebook
 from .dataset import Dataset
 from .export_trials import iso_times, trial_table
+from .reported import read_reported
 
 DESCRIPTIONS = {
     "block": "The block of study.yaml that the trial belongs to.",
@@ -23,6 +23,8 @@ DESCRIPTIONS = {
     "answered_at": "When the server saved the answer (UTC). After an outage this is later than it was given.",
     "faults": "Playback faults: blocked, error, stall, or reported by the listener.",
     "by_hand": "included or excluded, where an experimenter overrode the rules. The audit table says why.",
+    "forgiven": "The rules that an inclusion by hand set aside.",
+    "underway": "Unfinished, and had answered in the 30 minutes before the export.",
     "language": "The language of the listener's pages.",
     "device": "phone, tablet or computer.",
     "design_version": "The version of the study's recordings and wording that the listener met.",
@@ -55,12 +57,14 @@ def _listener_table(records: Records, catalogue: Catalogue, recruiter_ids: bool)
             **({"recruiter_id": people["recruiter_id"]} if recruiter_ids else {}),
             **people[["language", "device", "design_version"]],
             "consented_at": iso_times(people["joined_at"]),
-            "finished_at": iso_times(people["finished_at"]),
+            "finished_at": iso_times(people["finished_at"].mask(people["erased"].astype(bool))),
             "test_trials": (skipped.size() - skipped.sum()).reindex(people.index, fill_value=0),
             "skipped_trials": skipped.sum().reindex(people.index, fill_value=0),
             "steps_with_faults": people["faults"],
             "headphone_test_passed": people["headphone_test_passed"].map({True: "true", False: "false"}),
             "headphone_scores": people["headphone_scores"].map(_scores),
+            "forgiven": people["forgiven"],
+            "underway": people["status"] == "underway",
         },
         index=people.index,
     )
@@ -103,11 +107,9 @@ def _codebook(
 
 def collect(folder: StudyFolder, *, recruiter_ids: bool = False) -> Dataset:
     """Every answer of every listener. Safe while the study is being served."""
-    with Store(folder) as store:
-        records = read_records(store)
-    catalogue = Catalogue(records.designs)
-    trials = trial_table(records, catalogue).assign(rehearsal=store.rehearsal)
-    people = _listener_table(records, catalogue, recruiter_ids).assign(rehearsal=store.rehearsal)
+    records, catalogue, rehearsal = read_reported(folder)
+    trials = trial_table(records, catalogue).assign(rehearsal=rehearsal)
+    people = _listener_table(records, catalogue, recruiter_ids).assign(rehearsal=rehearsal)
     audit = pd.DataFrame(
         {
             "time": iso_times(records.audit["at"]),

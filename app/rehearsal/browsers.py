@@ -8,6 +8,7 @@ import httpx
 from ...stimuli.errors import InputError, UnavailableError
 from ..store.listening.progress import step_at
 from ..web.listener.protocol import Consent, State
+from ..web.listener.visitors import simulation_headers
 from ..web.site import Site
 from .people import Attempt, Person, Simulated
 
@@ -22,6 +23,7 @@ def over_http(site: Site, url: str, people: Iterator[Person]) -> list[Simulated]
     async def seat() -> None:
         for person in people:
             headers = {"user-agent": f"{_USER_AGENTS[person.device]} {person.number}"}
+            headers |= simulation_headers(site.store)
             async with httpx.AsyncClient(
                 base_url=url.partition("?")[0], verify=tls, headers=headers, timeout=60
             ) as browser:

@@ -63,7 +63,8 @@ def _take(version: int, person: Person, attempt: Attempt, transaction: Transacti
     """A whole attempt, by the functions that the listener's routes call."""
     settings = transaction.design(version).settings
     own = f"simulated {person.number}"
-    visitor = Visitor(own, settings.recruitment.identify(attempt.query), own, own, person.device)
+    identity = settings.recruitment.identify(attempt.query)
+    visitor = Visitor(own, identity, own, own, person.device, timed=False)
     joined = join(transaction, visitor, settings.languages[0], version, new=True)
     if isinstance(joined, str):
         return None

@@ -8,6 +8,7 @@ import pandas as pd
 from sqlalchemy import Select, select
 
 from ..study.design import Design
+from .dashboard.roster import REAL, status
 from .store import Store
 from .tables import answers, audit, designs, listeners, steps
 from .transaction import Transaction
@@ -37,7 +38,8 @@ def _frame(transaction: Transaction, query: Select[*tuple[Any, ...]]) -> pd.Data
 def read_records(store: Store) -> Records:
     with store.read() as transaction:
         versions = transaction.execute(select(designs.c.version).order_by(designs.c.version)).scalars().all()
-        people = transaction.execute(select(listeners).where(~listeners.c.preview).order_by(listeners.c.id))
+        everyone = select(listeners, status(transaction.now).label("status")).where(REAL)
+        people = transaction.execute(everyone.order_by(listeners.c.id))
         done = select(steps).where(steps.c.answered_at.is_not(None))
         return Records(
             listeners=pd.DataFrame(people.all(), columns=list(people.keys())),

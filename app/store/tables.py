@@ -52,27 +52,44 @@ class Listener(SQLModel):
     """Steps with a playback fault."""
 
     recruiter_id: str | None = Field(default=None, index=True)
+    id_hash: str | None = Field(default=None, index=True)
+    """A keyed hash of `recruiter_id`. It outlasts an erasure, so that the id cannot take part twice."""
     session_id: str | None = None
+    """Prolific's id of the submission to pay."""
+    earlier_sessions: list[str] = Field(default_factory=list, sa_type=JSON)
+    """The submissions that they abandoned during this attempt."""
     invitation: str | None = Field(default=None, foreign_key="invitation.token", unique=True)
     browser: str = Field(index=True)
     """A keyed hash of the cookie. `address` and `signature` (address and device) are keyed hashes too."""
     address: str | None = None
     signature: str | None = None
     device: str | None = None
+    visit: str | None = None
+    """Names the consent page that began the attempt, so that sending it twice makes one attempt."""
+    timed: bool = False
+    """Whether the server's clock judges the run. Not for simulated listeners, nor for 0.1.0's attempts."""
     duplicates: dict[str, int] = Field(default_factory=dict, sa_type=JSON)
     """The earlier listener with the same `id`, `browser`, `demographics`, `address` or `device`, or whose
     attempt from this browser was `screened_out`."""
 
     finished_at: float | None = Field(default=None, sa_type=Double)
     screened_out: bool = False
+    """By the rules as they stand now."""
+    sent_away_at: int | None = None
+    """The `position` at which they were last told that they were screened out."""
     erased: bool = False
     decision: bool | None = None
-    """Included or excluded by hand, whatever the rules say."""
+    """Included or excluded by hand."""
+    forgiven: str = ""
+    """The rules that an inclusion set aside."""
 
     # The rest is a cache of what the rules compute from the stored steps and answers.
     included: bool = False
     reasons: str = "incomplete"
     flags: str = ""
+    fast_run: bool = False
+    high_anchors: int | None = None
+    """How many mid anchors they scored too high. None until `anchor_count` holds their scores."""
     counted: str | None = None
     """How the tallies hold this listener's trials: `active`, `retained`, or not at all."""
     trials: int = 0
@@ -161,6 +178,16 @@ class RatingCountRow(SQLModel, table=True):
     answers: int
 
 
+class AnchorCountRow(SQLModel, table=True):
+    """A cache of how those who finished scored each MUSHRA item's mid anchor."""
+
+    __tablename__ = "anchor_count"
+
+    item: str = Field(primary_key=True)
+    listeners: int
+    too_high: int
+
+
 class AuditRow(SQLModel, table=True):
     __tablename__ = "audit"
 
@@ -177,8 +204,14 @@ def listener_code(listener_id: int) -> str:
     return f"L{listener_id:04d}"
 
 
+def names_in(rules: str) -> list[str]:
+    """From a listener's `reasons`, `flags` or `forgiven`."""
+    return rules.split(";") if rules else []
+
+
 # Queries are written against the tables, not the classes: rows then cost no object of their own.
 _tables = SQLModel.metadata.tables
 studies, designs, invitations = _tables["study"], _tables["design"], _tables["invitation"]
 listeners, steps, answers = _tables["listener"], _tables["step"], _tables["answer"]
 tallies, rating_counts, audit = _tables["tally"], _tables["rating_count"], _tables["audit"]
+anchor_counts = _tables["anchor_count"]

@@ -1,5 +1,6 @@
 """How listeners arrive, and where they are sent afterwards."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, Self
@@ -9,12 +10,20 @@ from pydantic import Field, field_validator, model_validator
 
 from .model import Model
 
-Outcome = Literal["completed", "screened_out", "no_consent"]
-PROLIFIC_RETURN = "https://app.prolific.com/submissions/complete"
+Ending = Literal["completed", "screened_out", "stopped", "unheard", "declined", "withdrawn", "closed"]
+"""`stopped` is screened out during the trials, and `unheard` at the end with most of them skipped."""
+PROLIFIC_COMPLETION = "https://app.prolific.com/submissions/complete"
+PROLIFIC_SUBMISSIONS = "https://app.prolific.com/submissions"
+_SENTENCE_AFTER = re.compile(r"[。，、；：！？（）【】「」『』《》“”‘’…].*|[.,;:!?)]{1,9}$", re.DOTALL)
+
+
+def without_punctuation(text: str) -> str:
+    """The end of a link, less what a mail or chat program took along of the sentence around it."""
+    return _SENTENCE_AFTER.sub("", text).strip()
 
 
 class Codes(Model):
-    """A completion code for each outcome. The last two fall back on `screened_out`."""
+    """A completion code for each outcome."""
 
     completed: str | None = None
     screened_out: str | None = None
@@ -31,11 +40,17 @@ class Identity:
     session_id: str | None = None
     invitation: str | None = None
 
+    @property
+    def names_somebody(self) -> bool:
+        return bool(self.recruiter_id or self.invitation)
+
 
 @dataclass(frozen=True)
 class Receipt:
     code: str | None = None
     url: str | None = None
+    asks_for_return: bool = False
+    """There is no code for Prolific, so the listener should give the submission back."""
 
 
 class Recruitment(Model):
@@ -71,7 +86,7 @@ class Recruitment(Model):
         }.get(self.mode, "")
 
     def identify(self, query: Mapping[str, str]) -> Identity:
-        given = {key.lower(): value.strip() for key, value in query.items()}
+        given = {key.lower(): without_punctuation(value) for key, value in query.items()}
 
         def read(key: str) -> str | None:
             # A placeholder that the recruiter did not fill in would make everyone the same person.
@@ -83,18 +98,34 @@ class Recruitment(Model):
         return Identity(read("survey_code") if self.mode == "sona" else None, invitation=read("invitation"))
 
     def admits(self, identity: Identity) -> bool:
-        return self.mode in ("open", "lab") or bool(identity.invitation or identity.recruiter_id)
+        return self.mode in ("open", "lab") or identity.names_somebody
 
-    def receipt(self, outcome: Outcome, reasons: Sequence[str], recruiter_id: str | None) -> Receipt:
-        """The code and the link that a listener has earned."""
-        code: str | None = getattr(self.codes, outcome)
-        if outcome == "screened_out" and {"no_headphones", "headphone_test", "incomplete"} & {*reasons}:
-            code = self.codes.incompatible_device or code
-        elif outcome == "screened_out" and "attention" in reasons:
-            code = self.codes.failed_attention or code
+    def _code(self, ending: Ending, reasons: Sequence[str]) -> str | None:
+        codes = self.codes
+        if ending == "completed":
+            return codes.completed
+        if ending in ("declined", "withdrawn"):
+            return codes.no_consent
+        if ending == "closed":
+            return None
+        # Prolific allows its screened-out code only for screening at the start of a study.
+        general = codes.screened_out if ending == "screened_out" or self.mode != "prolific" else None
+        if ending == "unheard" or {"no_headphones", "headphone_test"} & {*reasons}:
+            return codes.incompatible_device or general
+        if "attention" in reasons:
+            return codes.failed_attention or general
+        return general
+
+    def receipt(
+        self, ending: Ending, reasons: Sequence[str] = (), recruiter_id: str | None = None
+    ) -> Receipt:
+        """The code and the link that a listener has earned. Prolific's always get a way back."""
+        code = self._code(ending, reasons)
         if self.mode == "prolific" and code:
-            return Receipt(code, f"{PROLIFIC_RETURN}?{urlencode({'cc': code})}")
-        if self.mode == "sona" and self.sona_url and recruiter_id and outcome == "completed":
+            return Receipt(code, f"{PROLIFIC_COMPLETION}?{urlencode({'cc': code})}")
+        if self.mode == "prolific":
+            return Receipt(url=PROLIFIC_SUBMISSIONS, asks_for_return=True)
+        if self.mode == "sona" and self.sona_url and recruiter_id and ending == "completed":
             url = urlsplit(self.sona_url)
             query = urlencode({**dict(parse_qsl(url.query)), "survey_code": recruiter_id})
             return Receipt(code, url._replace(query=query).geturl())

@@ -78,6 +78,17 @@ class Run:
         tests = self._done("test")
         return sum(taken.skipped for taken in tests) / max(len(tests), 1)
 
+    def took_too_little(self, seconds: float) -> bool:
+        """Whether a whole run cannot have been heard in this time. An outage only ever adds to it."""
+        if not self.finished:
+            return False
+        heard = [taken.step for taken in self.taken if taken.answered and taken.kind in HEARD]
+        return seconds < _CLOCK_TOLERANCE * sum(least_seconds(self.design, step) for step in heard)
+
+    @property
+    def mid_anchors(self) -> dict[str, float]:
+        return {}
+
     @property
     def demographics(self) -> dict[str, str]:
         return {

@@ -26,7 +26,7 @@ def study(parent, trials=34, **settings):
         Path(parent),
         design={"speakers": 40, "systems": ("alder", "birch", "cedar"), "items": 5, "seconds": 3},
         blocks=[{**PAPER_BLOCK, "per_listener": trials, "break_every": 0}],
-        exclusions={"headphone_test": "flag"},  # These listeners guess.
+        exclusions={"headphone_test": "flag", "timing": "flag"},  # These listeners guess, and never wait.
         **settings,
     )
 

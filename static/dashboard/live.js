@@ -2,7 +2,8 @@
 
 const USUAL_MS = 5000;
 const BUSY_MS = 1000;
-const FOCUSABLE = "a, button, [tabindex]";
+const FOCUSABLE = "a, button, summary, [tabindex]";
+const TEXT_BOXES = "input:not([type=hidden]), textarea";
 const localTime = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
 const switchBox = document.querySelector("#updating input");
 /** Each part's HTML as the server last sent it. */
@@ -20,23 +21,41 @@ function showLocalTimes(root) {
   }
 }
 
+/** Whether replacing it would stop a sound, or lose a selection or what is being typed. */
 function inUse(part) {
   const selection = getSelection();
-  return part.querySelector(".playing") || (!selection.isCollapsed && part.contains(selection.anchorNode));
+  const isSelected = !selection.isCollapsed && part.contains(selection.anchorNode);
+  const isTypedIn = [...part.querySelectorAll(TEXT_BOXES)].some(
+    (box) => box === document.activeElement || box.value !== box.defaultValue,
+  );
+  return part.querySelector(".playing") || isSelected || isTypedIn;
 }
 
-/** The keyboard's place and each table's sideways scroll carry over. */
+/** Notes a property of each matching element. Returns a function that gives it to their replacements. */
+function remember(part, selector, property) {
+  const values = [...part.querySelectorAll(selector)].map((element) => element[property]);
+  return () => {
+    part.querySelectorAll(selector).forEach((element, index) => {
+      if (index < values.length) element[property] = values[index];
+    });
+  };
+}
+
+/** The keyboard's place, what is unfolded and each table's sideways scroll stay as they were. */
 function replace(part, fresh) {
-  const focused = part.contains(document.activeElement) ? document.activeElement.outerHTML : null;
-  const place = [...part.querySelectorAll(FOCUSABLE)].indexOf(document.activeElement);
-  const scrolls = [...part.querySelectorAll(".scroll")].map((table) => table.scrollLeft);
+  const focused = part.contains(document.activeElement) ? document.activeElement : null;
+  const place = [...part.querySelectorAll(FOCUSABLE)].indexOf(focused);
+  const restorers = [remember(part, "details", "open"), remember(part, ".scroll", "scrollLeft")];
   served.set(part.id, fresh.innerHTML);
   showLocalTimes(fresh);
   part.replaceChildren(...fresh.childNodes);
-  part.querySelectorAll(".scroll").forEach((table, index) => (table.scrollLeft = scrolls[index] ?? 0));
+  for (const restore of restorers) restore();
+  if (!focused) return;
+  // A summary or a table is the same control though its text has changed; a button is not.
   const controls = [...part.querySelectorAll(FOCUSABLE)];
-  const same = [controls[place], ...controls].find((control) => control?.outerHTML === focused);
-  same?.focus({ preventScroll: true });
+  const isSame = (control) =>
+    focused.matches("a, button") ? control?.outerHTML === focused.outerHTML : control?.tagName === focused.tagName;
+  [controls[place], ...controls].find(isSame)?.focus({ preventScroll: true });
 }
 
 async function refresh() {

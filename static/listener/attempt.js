@@ -41,6 +41,10 @@ export class Attempt {
     this.accept(state);
   }
 
+  async askAgainAboutHeadphones() {
+    this.accept(await request("POST", `${this.key}/headphones`));
+  }
+
   due() {
     return this.drafts.get(this.state.position).submitted;
   }

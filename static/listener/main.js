@@ -1,27 +1,56 @@
 // Arriving: consent, who is at this browser, and the buttons that stand outside any step.
+//
+// An attempt belongs to the history entry at which its listener began it or took it up again. A reload and
+// Back keep that entry, while a link that is opened afresh has none, and the server asks who is there.
 
 import { Forbidden, request } from "./api.js";
 import { Attempt } from "./attempt.js";
+import { draftsOf } from "./drafts.js";
 import { enableShortcuts } from "./shortcuts.js";
-import { inTab } from "./storage.js";
 import { message, say, show } from "./view.js";
 
+const localTime = new Intl.DateTimeFormat(document.documentElement.lang, {
+  dateStyle: "medium",
+  timeStyle: "medium",
+});
 let attempt;
 
-/** This page's address with one parameter set or, with `null`, removed. The listener's ids stay. */
-function addressWith(name, value) {
+/** This page's address with some parameters set or, with `null`, removed. The listener's ids stay. */
+function addressWith(parameters) {
   const address = new URL(location.href);
-  if (value === null) address.searchParams.delete(name);
-  else address.searchParams.set(name, value);
+  for (const [name, value] of Object.entries(parameters)) {
+    if (value === null) address.searchParams.delete(name);
+    else address.searchParams.set(name, value);
+  }
   return address;
 }
 
-function arrive(state, { askWho }) {
-  if (!state.key) return show(state.page);
-  history.replaceState(null, "", addressWith("new", null));
-  attempt = new Attempt(state);
-  if (askWho) show(message("who"));
-  else actions.resume();
+/** Loads the page again for the listener whose attempt has this key, or with `null` for a newcomer. */
+function reloadFor(key, parameters) {
+  history.replaceState({ attempt: key }, "", addressWith(parameters));
+  location.reload();
+}
+
+/** Answers that anyone left waiting in this browser are sent, whoever is at it now. */
+function sendWaitingAnswers(keys) {
+  for (const key of keys.filter((key) => draftsOf(key).submitted().length)) {
+    request("GET", key).then(
+      (state) => new Attempt(state),
+      () => say("unreachable"),
+    );
+  }
+}
+
+function arrive(state) {
+  if (state.key) {
+    history.replaceState({ attempt: state.key }, "", addressWith({ new: null }));
+    attempt = new Attempt(state);
+    attempt.start();
+    return;
+  }
+  const page = show(state.page);
+  for (const time of page.querySelectorAll("time")) time.textContent = localTime.format(new Date(time.dateTime));
+  sendWaitingAnswers([...page.querySelectorAll("[data-action=resume]")].map((button) => button.value));
 }
 
 const actions = {
@@ -32,17 +61,18 @@ const actions = {
       language: shown.language,
       version: Number(shown.version),
       new: shown.new === "true",
+      visit: shown.visit,
+      touch_points: navigator.maxTouchPoints,
     });
     say(null);
-    arrive(state, { askWho: false });
+    arrive(state);
   },
-  resume() {
-    inTab.set("attempt", attempt.key);
-    attempt.start();
-  },
+  resume: (button) => reloadFor(button.value, { language: button.dataset.language }),
+  differentPerson: () => reloadFor(null, { new: "" }),
+  nextListener: () => reloadFor(null, { new: "", language: null }),
+  language: (button) => reloadFor(null, { language: button.value }),
   withdraw: () => attempt.withdraw(),
-  newListener: () => location.replace(addressWith("new", "")),
-  language: (button) => location.replace(addressWith("lang", button.value)),
+  headphonesOn: () => attempt.askAgainAboutHeadphones(),
   reload: () => location.reload(),
 };
 
@@ -62,7 +92,13 @@ document.addEventListener("click", async ({ target }) => {
   isBusy = false;
 });
 
-const state = JSON.parse(document.getElementById("state").textContent);
-const mayBeAnother = document.getElementById("who") !== null;
+/** The attempt that the link names, or else this history entry's, or else what the server shows a visitor. */
+async function firstState() {
+  const served = JSON.parse(document.getElementById("state").textContent);
+  const own = history.state?.attempt;
+  if (served.key || !own) return served;
+  return request("GET", own).catch(() => served);
+}
+
 enableShortcuts();
-arrive(state, { askWho: mayBeAnother && inTab.get("attempt") !== state.key });
+firstState().then(arrive);

@@ -1,29 +1,26 @@
-// Web storage as JSON. Where it is blocked or full, values last as long as the page.
+// Local storage as JSON. Where it is blocked or full, values last as long as the page.
+// Studies may share an origin, so whatever belongs to one goes under its attempt's key, which no other has.
 
-function shelf(area) {
-  const unstored = new Map();
-  return {
-    get(name) {
-      if (unstored.has(name)) return unstored.get(name);
-      try {
-        return JSON.parse(window[area].getItem(`soundalike:${name}`));
-      } catch {
-        return null;
-      }
-    },
+const unstored = new Map();
 
-    /** `null` removes the entry. */
-    set(name, value) {
-      try {
-        if (value === null) window[area].removeItem(`soundalike:${name}`);
-        else window[area].setItem(`soundalike:${name}`, JSON.stringify(value));
-        unstored.delete(name);
-      } catch {
-        unstored.set(name, value);
-      }
-    },
-  };
-}
+export const inBrowser = {
+  get(name) {
+    if (unstored.has(name)) return unstored.get(name);
+    try {
+      return JSON.parse(localStorage.getItem(`soundalike:${name}`));
+    } catch {
+      return null;
+    }
+  },
 
-export const inBrowser = shelf("localStorage");
-export const inTab = shelf("sessionStorage");
+  /** `null` removes the entry. */
+  set(name, value) {
+    try {
+      if (value === null) localStorage.removeItem(`soundalike:${name}`);
+      else localStorage.setItem(`soundalike:${name}`, JSON.stringify(value));
+      unstored.delete(name);
+    } catch {
+      unstored.set(name, value);
+    }
+  },
+};

@@ -8,7 +8,9 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
+from soundalike.app.store.store import Store
 from soundalike.app.study.steps import DIFFERENT_ANCHOR, SAME_ANCHOR
+from soundalike.app.web.listener.visitors import simulation_headers
 from soundalike.app.workspace.study import load_settings
 from support.server import stored_step
 
@@ -91,7 +93,7 @@ class Given(NamedTuple):
 
 
 def attempt_key(page):
-    return page.evaluate("JSON.parse(sessionStorage.getItem('soundalike:attempt'))")
+    return page.evaluate("history.state?.attempt")
 
 
 def shown_position(page):
@@ -154,8 +156,11 @@ def take_study(page, server, *, link=None, until=None):
 
     A page that is already in the study goes on from where it is. Otherwise it opens `link` and consents.
     """
+    with Store(server.folder) as store:  # Sounds play faster here than the server's clock would allow.
+        page.context.set_extra_http_headers(simulation_headers(store))
     if link or not page.locator("#stage [data-page]").count():
         page.goto(link or server.url)
+        page.wait_for_selector("#stage [data-page]")
     if page.locator("[data-page=consent]").count():
         agree(page)
     given = []

@@ -6,6 +6,7 @@ from unittest.mock import patch
 
 from soundalike.app.store import engines
 from soundalike.app.store.listening.answering import Submission, submit
+from soundalike.app.store.listening.duplicates import id_hash
 from soundalike.app.store.listening.joining import Visitor, join
 from soundalike.app.store.listening.progress import Underway, place_of
 from soundalike.app.store.listening.verdicts import listener_row
@@ -40,7 +41,10 @@ class Lab:
             self.version = transaction.latest_version()
 
     def join(self, browser=None, *, new=False, ids=(), **visitor):
-        who = Visitor(browser or f"browser{next(_browsers)}", Identity(*ids), **visitor)
+        """The server's clock judges only a listener who is `timed`, as this one stands still."""
+        identity = Identity(*ids)
+        visitor = {"timed": False, "id_hash": id_hash(self.store, identity.recruiter_id), **visitor}
+        who = Visitor(browser or f"browser{next(_browsers)}", identity, **visitor)
         return self.store.write(lambda transaction: join(transaction, who, "en", self.version, new=new))
 
     def place(self, listener):

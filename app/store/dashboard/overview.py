@@ -9,10 +9,10 @@ from typing import Any
 from sqlalchemy import BigInteger, Row, String, cast, func, select
 
 from ..listening.tallies import ACTIVE_SECONDS
-from ..tables import audit, designs, listeners, steps
+from ..tables import audit, designs, listeners, names_in, steps
 from ..transaction import Transaction
 from .paging import Page, page_of_query
-from .roster import REAL, UNFINISHED, status
+from .roster import READMITTED, REAL, UNFINISHED, answering, status
 
 NOW_SECONDS = 5 * 60
 """A listener who answered this recently is listening now."""
@@ -46,11 +46,16 @@ def funnel(transaction: Transaction) -> Funnel:
     for standing, reasons, flags, count in transaction.execute(select(each, func.count()).group_by(*each.c)):
         counts.statuses[standing] += count
         if standing == "retained":
-            counts.flags.update(dict.fromkeys(filter(None, flags.split(";")), count))
-        elif standing != "underway":
-            counts.first_reasons[reasons.partition(";")[0]] += count
-            counts.reasons.update(dict.fromkeys(reasons.split(";"), count))
+            counts.flags.update(dict.fromkeys(names_in(flags), count))
+        elif standing in ("excluded", "erased"):
+            counts.first_reasons[names_in(reasons)[0]] += count
+            counts.reasons.update(dict.fromkeys(names_in(reasons), count))
     return counts
+
+
+def still_answering(transaction: Transaction) -> int:
+    """Those whom closing the study would cut off: the underway, and anyone retained by hand in mid-run."""
+    return transaction.execute(select(func.count()).where(REAL, answering(transaction.now))).scalar_one()
 
 
 @dataclass(frozen=True)
@@ -94,6 +99,7 @@ def drop_outs(transaction: Transaction) -> Sequence[Row[Any]]:
         select(*place, func.count().label("listeners"))
         .join_from(listeners, steps, _CURRENT_STEP)
         .where(REAL, UNFINISHED, listeners.c.seen_at < transaction.now - ACTIVE_SECONDS)
+        .where(READMITTED.is_not(True))
         .group_by(*place)
     ).all()
 

@@ -14,6 +14,8 @@ from .paging import Page, page_of_query
 from .roster import status
 
 State = Literal["open", "paused", "closed"]
+_APART_SECONDS = 0.001
+"""Between the times of invitations that are made together, which keeps them in the order given."""
 
 
 def study_state(transaction: Transaction) -> State:
@@ -26,12 +28,20 @@ def set_state(transaction: Transaction, state: State, account: str) -> None:
         record(transaction, account, {"open": "open", "paused": "pause", "closed": "close"}[state])
 
 
-def invite(transaction: Transaction, labels: Sequence[str], account: str) -> None:
-    """One invitation for each label. Labels name people, so the audit log gets only their number."""
+def invite(
+    transaction: Transaction, labels: Sequence[str], account: str, tokens: Sequence[str] | None = None
+) -> None:
+    """One invitation for each label. Labels name people, so the audit log gets only their number.
+
+    A form that is sent twice gives the same `tokens`, and makes nothing the second time.
+    """
+    tokens = tokens or [secrets.token_hex(12) for _ in labels]
+    if transaction.execute(select(invitations).where(invitations.c.token == tokens[0])).first():
+        return
+    first_at = transaction.now - (len(labels) - 1) * _APART_SECONDS
     rows = [
-        # A millisecond apart, which keeps them in the order given.
-        {"token": secrets.token_hex(12), "label": label, "created_at": transaction.now + place / 1000}
-        for place, label in enumerate(labels, 1 - len(labels))
+        {"token": token, "label": label, "created_at": first_at + place * _APART_SECONDS}
+        for place, (token, label) in enumerate(zip(tokens, labels, strict=True))
     ]
     transaction.execute(insert(invitations), rows)
     record(transaction, account, "invite", reason=f"{len(rows)} made")

@@ -5,28 +5,35 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, cast
 
-from sqlalchemy import ColumnElement, Select, case, false, or_, select
+from sqlalchemy import ColumnElement, Integer, Select, bindparam, case, false, or_, select
 
 from ..listening.tallies import ACTIVE_SECONDS
-from ..tables import Listener, invitations, listeners
+from ..tables import Listener, invitations, listeners, names_in
 from ..transaction import Transaction
 from .paging import Page, page_of_query
+from .searching import folded
 
-Status = Literal["retained", "underway", "excluded", "erased"]
+Status = Literal["retained", "underway", "readmitted", "excluded", "erased"]
+_CODE = re.compile(r"l?0*([0-9]{1,9})", re.IGNORECASE)
 REAL = ~listeners.c.preview
 UNFINISHED = listeners.c.finished_at.is_(None) & ~listeners.c.screened_out & ~listeners.c.erased
-_CODE = re.compile(r"l?0*([0-9]{1,9})", re.IGNORECASE)
+READMITTED = (
+    UNFINISHED & (listeners.c.sent_away_at == listeners.c.position) & (listeners.c.reasons == "incomplete")
+)
+"""They were sent away, and may go on now that they are included by hand or the rule is relaxed."""
+
+
+def answering(now: float) -> ColumnElement[bool]:
+    """More answers may come, whatever the rules will make of them."""
+    return UNFINISHED & (listeners.c.seen_at >= now - ACTIVE_SECONDS)
 
 
 def status(now: float) -> ColumnElement[Status]:
-    """A listener is underway while only their missing answers count against them, and more may come."""
-    may_finish = (
-        UNFINISHED & (listeners.c.reasons == "incomplete") & (listeners.c.seen_at >= now - ACTIVE_SECONDS)
-    )
     return case(
         (listeners.c.erased, "erased"),
         (listeners.c.included, "retained"),
-        (may_finish, "underway"),
+        (answering(now), "underway"),
+        (READMITTED, "readmitted"),
         else_="excluded",
     )
 
@@ -40,6 +47,12 @@ class ListedListener(Listener):
     status: Status
     label: str | None
     """Of their invitation."""
+
+
+def reasons_shown(listener: ListedListener) -> list[str]:
+    """Not having finished is not held against someone who is still expected."""
+    expected = listener.status in ("underway", "readmitted")
+    return [name for name in names_in(listener.reasons) if not (expected and name == "incomplete")]
 
 
 def _listeners(now: float) -> Select[Any]:
@@ -59,6 +72,18 @@ class Search:
     faults: bool = False
 
 
+def _named(transaction: Transaction, text: str) -> ColumnElement[bool]:
+    """Labels are compared here, because SQLite knows the case of no letter but A to Z."""
+    labelled = select(listeners.c.id, invitations.c.label).join_from(listeners, invitations)
+    wanted = folded(text)
+    found = [listener_id for listener_id, label in transaction.execute(labelled) if wanted in folded(label)]
+    return or_(
+        listeners.c.id.in_(bindparam("labelled", found, Integer, expanding=True, literal_execute=True)),
+        listeners.c.recruiter_id.icontains(text, autoescape=True),
+        listeners.c.session_id.icontains(text, autoescape=True),
+    )
+
+
 def find_listeners(
     transaction: Transaction, search: Search, page: int, *, by_identity: bool
 ) -> Page[ListedListener]:
@@ -66,13 +91,8 @@ def find_listeners(
     query = _listeners(transaction.now).order_by(listeners.c.id.desc())
     if search.text:
         code = _CODE.fullmatch(search.text)
-        identities = (listeners.c.recruiter_id, listeners.c.session_id, invitations.c.label)
-        query = query.where(
-            or_(
-                listeners.c.id == int(code[1]) if code else false(),
-                *(column.icontains(search.text, autoescape=True) for column in identities if by_identity),
-            )
-        )
+        numbered = listeners.c.id == int(code[1]) if code else false()
+        query = query.where(or_(numbered, _named(transaction, search.text)) if by_identity else numbered)
     if search.status:
         query = query.where(status(transaction.now) == search.status)
     if search.rule:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from sqlalchemy import bindparam, insert, update
+from sqlalchemy import bindparam, delete, insert, update
 
 from ....stimuli.errors import InputError
 from ...study.design import Design
@@ -12,7 +12,8 @@ from ...study.run import too_fast
 from ...study.steps import HEARD, Step, read_form
 from ..tables import WHOLE_STEP, answers, listeners, steps
 from ..transaction import Transaction
-from .progress import GATES, Ahead, Ended, Underway, place_from, place_of, steps_ahead
+from .endings import Ended, can_fetch_headphones
+from .progress import GATES, Ahead, Underway, place_from, place_of, steps_ahead
 from .runs import load_run, reply_columns
 from .tallies import recount
 from .verdicts import listener_row, review
@@ -45,7 +46,7 @@ def submit(
 ) -> Underway | Ended:
     """Save the answers to one step. The first submission for a step counts; a repeat changes nothing."""
     ahead = steps_ahead(transaction, listener_id)
-    if not ahead or ahead[0].screened_out or position < ahead[0].position:
+    if not ahead or _was_sent_away(ahead[0]) or position < ahead[0].position:
         return place_from(transaction, listener_id, ahead, 0)
     listener, step = ahead[0], ahead[0].step
     if position > listener.position:
@@ -87,14 +88,36 @@ def submit(
 
     if len(ahead) > 1 and not _may_change_standing(design, step, submission, listener):
         return place_from(transaction, listener_id, ahead[1:], 1)
-    review(transaction, listener_id)
+    review(transaction, listener_id, present=True)
     return place_of(transaction, listener_id)
+
+
+def _was_sent_away(listener: Ahead) -> bool:
+    """One whom a changed rule screens out has not been told yet, and the step that they hold is saved."""
+    return listener.screened_out and listener.sent_away_at == listener.position
 
 
 def _may_change_standing(design: Design, step: Step, submission: Submission, listener: Ahead) -> bool:
     """Most answers cannot, and skip the review, which reads the whole run."""
     if step.kind in (*GATES, "anchor", "attention", "gold"):
         return True
+    if listener.position == 0 or listener.screened_out:  # A first answer shows which attempt counts.
+        return True
     if listener.trials and (listener.counted != "active" or listener.decision):
         return True
     return too_fast(design, step, submission.listened_ms, submission.elapsed_ms)
+
+
+def ask_again_about_headphones(transaction: Transaction, listener_id: int) -> Underway | Ended:
+    """Someone whose run has just ended for lack of headphones may fetch a pair, and answer anew."""
+    listener = listener_row(transaction, listener_id)
+    if can_fetch_headphones(transaction, listener):
+        position = listener.position - 1
+        transaction.execute(
+            delete(answers).where(answers.c.listener_id == listener_id, answers.c.position == position)
+        )
+        transaction.execute(_SAVE_STEP, {"listener": listener_id, "at": position, "answered_at": None})
+        back = {"position": position, "seen_at": transaction.now, "sent_away_at": None}
+        transaction.execute(update(listeners).where(listeners.c.id == listener_id), back)
+        review(transaction, listener_id, present=True)
+    return place_of(transaction, listener_id)

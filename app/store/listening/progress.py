@@ -7,13 +7,12 @@ from typing import NamedTuple
 from sqlalchemy import bindparam, select
 
 from ...study.design import Design
-from ...study.recruitment import Outcome, Receipt
 from ...study.steps import Step
 from ...study.wording import Language
 from ..tables import listeners, steps, studies
 from ..transaction import Transaction
-from .runs import STEP_COLUMNS, load_run, step_of
-from .verdicts import listener_row
+from .endings import Ended, ending_of
+from .runs import STEP_COLUMNS, step_of
 
 
 class Ahead(NamedTuple):
@@ -28,6 +27,7 @@ class Ahead(NamedTuple):
     trials: int
     counted: str | None
     screened_out: bool
+    sent_away_at: int | None
     preview: bool
     decision: bool | None
     state: str
@@ -38,7 +38,7 @@ _AHEAD = (
         *STEP_COLUMNS,
         steps.c.number,
         *listeners.c["position", "design_version", "language", "trials", "counted"],
-        *listeners.c["screened_out", "preview", "decision"],
+        *listeners.c["screened_out", "sent_away_at", "preview", "decision"],
         select(studies.c.state).scalar_subquery().label("state"),
     )
     .join_from(listeners, steps)
@@ -74,43 +74,6 @@ class Underway:
     trials: int
 
 
-@dataclass(frozen=True)
-class Ended:
-    design: Design
-    language: Language
-    position: int
-    ending: str
-    """`completed`, `screened_out`, `withdrawn` or `closed`."""
-    reasons: list[str]
-    receipt: Receipt
-
-
-def _ended(transaction: Transaction, listener_id: int) -> Ended:
-    listener = listener_row(transaction, listener_id)
-    outcome: Outcome | None = None
-    if listener.erased:
-        outcome = "no_consent"
-    elif listener.screened_out:
-        outcome = "screened_out"
-    elif listener.finished_at is not None:
-        outcome = "completed"
-    reasons = listener.reasons.split(";")
-    ending = "withdrawn" if listener.erased else outcome or "closed"
-    if (
-        outcome == "completed"
-        and "incomplete" in reasons
-        and load_run(transaction, listener).skipped_share > 0.5
-    ):
-        outcome = "screened_out"  # Reaching the end by passing over most trials earns no completion code.
-    receipt = Receipt()
-    if outcome and not listener.preview:
-        receipt = transaction.latest_design().settings.recruitment.receipt(
-            outcome, reasons, listener.recruiter_id
-        )
-    design = transaction.design(listener.design_version)
-    return Ended(design, listener.language, listener.position, ending, reasons, receipt)
-
-
 def steps_ahead(transaction: Transaction, listener_id: int) -> Sequence[Ahead]:
     """The first three unanswered steps, each with the listener's standing."""
     rows = transaction.execute(_AHEAD, {"listener": listener_id}).all()
@@ -122,7 +85,7 @@ def place_from(
 ) -> Underway | Ended:
     """`moved` steps have been answered since `ahead` was read, and left out of it."""
     if not ahead or ahead[0].screened_out or (ahead[0].state == "closed" and not ahead[0].preview):
-        return _ended(transaction, listener_id)
+        return ending_of(transaction, listener_id)
     listener = ahead[0]
     certain = ahead[:1] if listener.step.kind in GATES else ahead[:2]
     shown = [(each.step, each.number) for each in certain]

@@ -1,8 +1,10 @@
 """Listeners: the list, one listener's record, decisions by hand, erasure, and the audit log."""
 
+import hmac
 from typing import Annotated, Literal
+from urllib.parse import urlencode
 
-from fastapi import Form, HTTPException, Response
+from fastapi import Form, HTTPException, Query, Response
 
 from ....stimuli.errors import InputError
 from ...store.dashboard import roster
@@ -40,17 +42,27 @@ def listeners_page(
     search = roster.Search(text, status, rule, device, faults)
     with visit.store.read() as transaction:
         found = roster.find_listeners(transaction, search, page, by_identity=visit.user.is_experimenter)
-    return rendering.page(visit, "listeners.html", search=search, found=found)
+    return rendering.page(visit, "listeners.html", search=search, found=found, shown=roster.reasons_shown)
 
 
 @router.get("/listeners/{listener_id}")
-def listener_page(visit: SignedIn, listener_id: ListenerId, page: int = 1) -> Response:
+def listener_page(
+    visit: SignedIn,
+    listener_id: ListenerId,
+    page: int = 1,
+    unreached: Annotated[list[str] | None, Query()] = None,
+    proof: str = "",
+) -> Response:
+    """An erasure names the places that it left `unreached`, with `proof` that the words are its own."""
+    genuine = hmac.compare_digest(proof.encode(), visit.store.sign("unreached", unreached).encode())
     with visit.store.read() as transaction:
         listener = _listener(transaction, listener_id)
         return rendering.page(
             visit,
             "listener.html",
             listener=listener,
+            unreached=unreached if genuine else None,
+            shown=roster.reasons_shown(listener),
             steps=answered_steps(load_run(transaction, listener)),
             headphone_questions=HEADPHONE_QUESTIONS,
             others=roster.other_attempts(transaction, listener),
@@ -64,15 +76,25 @@ def decide_by_hand(
     listener_id: ListenerId,
     decision: Annotated[Literal["include", "exclude", "undo"], Form()],
     reason: Annotated[Line, Form()] = "",
+    shown: Annotated[list[Line] | None, Form()] = None,
 ) -> Response:
+    """`shown` holds the reasons that stood on the page, which may be fewer than there are by now."""
     if not reason:
         raise InputError("Give a reason. It goes into the audit log.")
 
     def apply(transaction: Transaction) -> None:
-        if _listener(transaction, listener_id).erased:
+        listener = _listener(transaction, listener_id)
+        if listener.erased:
             raise InputError("This listener has been erased, so there is nothing to decide.")
         included = None if decision == "undo" else decision == "include"
-        decide(transaction, listener_id, included, visit.user.name, reason)
+        decide(
+            transaction,
+            listener_id,
+            included,
+            visit.user.name,
+            reason,
+            shown or roster.reasons_shown(listener),
+        )
 
     visit.store.write(apply)
     return rendering.go_to(visit, f"/listeners/{listener_id}")
@@ -84,8 +106,12 @@ def erase_on_request(visit: Experimenter, listener_id: ListenerId, code: Annotat
         _listener(transaction, listener_id)
     if code.upper() != listener_code(listener_id):
         raise InputError(f"Nothing was erased. Type {listener_code(listener_id)} to confirm.")
-    erase(visit.store, listener_id, visit.user.name)
-    return rendering.go_to(visit, f"/listeners/{listener_id}")
+    path = f"/listeners/{listener_id}"
+    if unreached := erase(visit.store, listener_id, visit.user.name):
+        path += "?" + urlencode(
+            {"unreached": unreached, "proof": visit.store.sign("unreached", unreached)}, doseq=True
+        )
+    return rendering.go_to(visit, path)
 
 
 @router.get("/audit")

@@ -1,6 +1,12 @@
 """The dashboard's words for what the store holds."""
 
-STATUSES = {"retained": "Retained", "underway": "Underway", "excluded": "Excluded", "erased": "Erased"}
+STATUSES = {
+    "retained": "Retained",
+    "underway": "Underway",
+    "readmitted": "Let back in",
+    "excluded": "Excluded",
+    "erased": "Erased",
+}
 STEPS = {
     "eligibility": "Eligibility",
     "about": "Demographics",
@@ -34,6 +40,14 @@ ACTIONS = {
     "close": "Closed the study",
     "invite": "Made invitations",
     "revoke_invitation": "Revoked an invitation",
+    "publish": "Published a design",
+    "correct": "Called an edit a correction",
+    "keep_apart": "Kept an edit apart",
+    "add_member": "Added a member",
+    "remove_member": "Removed a member",
+    "join_lab": "Moved into a lab",
+    "archive": "Archived the study",
+    "unarchive": "Brought the study back",
     "add_account": "Added an account",
     "remove_account": "Removed an account",
     "set_password": "Set a password",

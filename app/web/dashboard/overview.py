@@ -65,6 +65,7 @@ def overview_page(visit: SignedIn) -> Response:
             state=study_state(transaction),
             has_account=any(account.role == "experimenter" for account in all_accounts(transaction)),
             funnel=overview.funnel(transaction),
+            still_answering=overview.still_answering(transaction),
             arrivals=overview.arrivals(transaction),
             periods=overview.PERIODS,
             listening=overview.listening_now(transaction),

@@ -12,6 +12,8 @@ from . import rendering
 from .access import Experimenter, Visit
 
 router = rendering.page_router()
+IdKind = Literal["submission", "participant", "without-submission"]
+"""The last is the participant ids of those whose link had no submission id."""
 
 
 def _payments(visit: Visit) -> list[Payment]:
@@ -19,24 +21,33 @@ def _payments(visit: Visit) -> list[Payment]:
         return payments(transaction)
 
 
+def _ids(listed: list[Payment], ids: IdKind) -> list[str]:
+    if ids == "submission":
+        return [payment.session_id for payment in listed if payment.session_id]
+    if ids == "without-submission":
+        listed = [payment for payment in listed if not payment.session_id]
+    return [payment.recruiter_id for payment in listed if payment.recruiter_id]
+
+
 @router.get("/payments")
 def payments_page(visit: Experimenter, advice: Advice = "approve", page: int = 1) -> Response:
     everyone = _payments(visit)
+    listed = [payment for payment in everyone if payment.advice == advice]
     return rendering.page(
         visit,
         "payments.html",
         advice=advice,
         counts=Counter(payment.advice for payment in everyone),
-        found=page_of_list([payment for payment in everyone if payment.advice == advice], page),
+        found=page_of_list(listed, page),
+        without_submission=_ids(listed, "without-submission"),
     )
 
 
 @router.get("/payments.txt")
-def id_list(visit: Experimenter, advice: Advice, ids: Literal["submission", "participant"]) -> Response:
+def id_list(visit: Experimenter, advice: Advice, ids: IdKind) -> Response:
     """One id to a line, as Prolific's bulk approval reads them."""
-    chosen = (payment for payment in _payments(visit) if payment.advice == advice)
-    listed = dict.fromkeys(each.session_id if ids == "submission" else each.recruiter_id for each in chosen)
-    text = "".join(f"{id}\n" for id in listed if id)
+    listed = [payment for payment in _payments(visit) if payment.advice == advice]
+    text = "".join(f"{id}\n" for id in dict.fromkeys(_ids(listed, ids)))
     return rendering.attachment(f"{advice}-{ids}-ids.txt", text.encode(), "text/plain")
 
 

@@ -1,5 +1,6 @@
 """The listeners' link, its QR code, and invitations."""
 
+import secrets
 from io import BytesIO
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -16,6 +17,7 @@ from .fields import Line, one_line
 router = rendering.page_router()
 MOST_AT_ONCE = 5000
 _LONGEST_LABEL = 200
+_TOKEN_LENGTH = 24
 
 
 def _link(visit: Visit, invitation: str = "") -> str:
@@ -29,6 +31,7 @@ def recruitment_page(visit: Experimenter, page: int = 1) -> Response:
     link = _link(visit)
     local = urlsplit(link).hostname in ("localhost", "127.0.0.1", "::1")
     context = {"link": link, "local": local, "invitations": invitations, "most": MOST_AT_ONCE}
+    context["form_id"] = secrets.token_hex(16)
     return rendering.page(visit, "recruitment.html", 200, **context)
 
 
@@ -44,15 +47,18 @@ def invite(
     visit: Experimenter,
     labels: Annotated[str, Form()] = "",
     count: Annotated[int, Form(ge=0, le=MOST_AT_ONCE)] = 0,
+    form_id: Annotated[Line, Form()] = "",
 ) -> Response:
+    """The links follow from the form's random `form_id` and its content, so a double click makes one set."""
     named = [label for line in labels.splitlines() if (label := one_line(line))]
     if not 0 < len(named) + count <= MOST_AT_ONCE:
         raise InputError(f"Give labels or a number, for 1 to {MOST_AT_ONCE:,} invitations at a time.")
     if any(len(label) > _LONGEST_LABEL for label in named):
         raise InputError(f"A label holds at most {_LONGEST_LABEL} characters. Put each on its own line.")
-    visit.store.write(
-        lambda transaction: recruiting.invite(transaction, named + [""] * count, visit.user.name)
-    )
+    everyone = named + [""] * count
+    batch = visit.store.sign("invitations", form_id or secrets.token_hex(16), everyone)
+    tokens = [visit.store.sign(batch, place)[:_TOKEN_LENGTH] for place in range(len(everyone))]
+    visit.store.write(lambda transaction: recruiting.invite(transaction, everyone, visit.user.name, tokens))
     return rendering.go_to(visit, "/recruitment#invitations")
 
 

@@ -8,7 +8,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from ...store.listening.progress import Ended, Underway
+from ...store.listening.endings import Ended
+from ...store.listening.progress import Underway
 from ...study.plan import opening
 from ...study.recruitment import Receipt
 from ...study.screening import HEADPHONE_QUESTIONS

@@ -36,6 +36,10 @@ class Consent(BaseModel):
     """Of the design whose consent text was shown."""
     new: bool = False
     """A different person, at a browser that has been used."""
+    visit: _Typed = ""
+    """The consent page's own random name: see `Listener.visit`."""
+    touch_points: Annotated[int, _capped(99)] = 0
+    """The fingers that the screen can follow at once."""
 
 
 class FilledStep(BaseModel):

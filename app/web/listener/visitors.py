@@ -3,18 +3,19 @@
 import hmac
 import secrets
 import time
-from collections.abc import Mapping
-from dataclasses import replace
 
 from fastapi import HTTPException, Request, Response
 
+from ...store.listening.duplicates import id_hash
 from ...store.listening.joining import Visitor
-from ...study.recruitment import Identity
+from ...store.store import Store
+from ...study.recruitment import without_punctuation
 from ..site import Site
 
 _COOKIE = "browser"
 _COOKIE_SECONDS = 180 * 24 * 3600
 _PREVIEW_SECONDS = 12 * 3600
+_SIMULATED = "x-simulated-listener"
 
 
 def browser_token(site: Site, request: Request) -> str:
@@ -51,35 +52,49 @@ def preview_token(site: Site, expires: str | None = None) -> str:
     return f"{expires}-{site.store.sign('preview', expires)}"
 
 
-def _is_preview(site: Site, query: Mapping[str, str]) -> bool:
-    if not (given := query.get("preview")):
-        return False
+def _is_fresh_preview(site: Site, given: str) -> bool:
     expires = given.partition("-")[0]
-    if (
-        hmac.compare_digest(given.encode(), preview_token(site, expires).encode())
-        and int(expires) > time.time()
-    ):
-        return True
-    raise HTTPException(403, "This preview link has expired. Open a new one from the dashboard.")
+    genuine = hmac.compare_digest(given.encode(), preview_token(site, expires).encode())
+    return genuine and int(expires) > time.time()
 
 
-def _device(user_agent: str) -> str:
-    if "iPad" in user_agent or ("Android" in user_agent and "Mobile" not in user_agent):
+def simulation_headers(store: Store) -> dict[str, str]:
+    """With these, a rehearsal lets a listener go faster than sound plays. A real study ignores them."""
+    return {_SIMULATED: store.sign("simulated")}
+
+
+def _is_simulated(site: Site, request: Request) -> bool:
+    given, expected = request.headers.get(_SIMULATED, ""), simulation_headers(site.store)[_SIMULATED]
+    return site.store.rehearsal and hmac.compare_digest(given.encode(), expected.encode())
+
+
+def _device(user_agent: str, touch_points: int) -> str:
+    # Safari on an iPad calls itself a Mac, and no Mac has a touch screen.
+    is_ipad = "iPad" in user_agent or ("Macintosh" in user_agent and touch_points > 1)
+    if is_ipad or ("Android" in user_agent and "Mobile" not in user_agent):
         return "tablet"
     return "phone" if "Mobi" in user_agent else "computer"
 
 
-def visitor_of(site: Site, request: Request, token: str) -> Visitor:
-    """Addresses go no further than this: only a hash under the study's secret is kept."""
+def visitor_of(site: Site, request: Request, token: str, touch_points: int = 0) -> Visitor | None:
+    """None for a preview link that has expired.
+
+    Addresses go no further than this: only a hash under the study's secret is kept.
+    """
     sign, query = site.store.sign, request.query_params
     user_agent = request.headers.get("user-agent", "")
-    if _is_preview(site, query):
-        return Visitor(sign("preview browser", token), Identity(), device=_device(user_agent), preview=True)
+    device = _device(user_agent, touch_points)
+    if preview := without_punctuation(query.get("preview", "")):
+        previewer = Visitor(sign("preview browser", token), device=device, preview=True)
+        return previewer if _is_fresh_preview(site, preview) else None
     identity = site.design.settings.recruitment.identify(query)
-    visitor = Visitor(sign("browser", token), identity, device=_device(user_agent))
-    if not request.client:
-        return visitor
-    host = request.client.host
-    return replace(
-        visitor, address=sign("address", host), signature=sign(host, user_agent) if user_agent else None
+    host = request.client.host if request.client else None
+    return Visitor(
+        sign("browser", token),
+        identity,
+        address=sign("address", host) if host else None,
+        signature=sign(host, user_agent) if host and user_agent else None,
+        device=device,
+        id_hash=id_hash(site.store, identity.recruiter_id),
+        timed=not _is_simulated(site, request),
     )

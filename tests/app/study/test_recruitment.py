@@ -1,7 +1,7 @@
 import pytest
 from pydantic import ValidationError
 
-from soundalike.app.study.recruitment import Identity, Recruitment
+from soundalike.app.study.recruitment import Identity, Receipt, Recruitment
 
 CODES = {"completed": "DONE", "screened_out": "OUT", "no_consent": "NO", "incompatible_device": "EARS"}
 PROLIFIC = Recruitment(mode="prolific", codes=CODES)
@@ -17,14 +17,34 @@ SONA = Recruitment(
         ("completed", ["timing"], "DONE"),
         ("screened_out", ["ineligible"], "OUT"),
         ("screened_out", ["headphone_test"], "EARS"),
-        ("screened_out", ["attention"], "OUT"),
-        ("no_consent", [], "NO"),
+        ("unheard", ["incomplete"], "EARS"),
+        ("declined", [], "NO"),
+        ("withdrawn", ["withdrawn"], "NO"),
     ],
 )
 def test_prolific_gets_the_code_of_the_outcome(outcome, reasons, code):
     assert (
         PROLIFIC.receipt(outcome, reasons, "p").url
         == f"https://app.prolific.com/submissions/complete?cc={code}"
+    )
+
+
+@pytest.mark.parametrize("ending", ["stopped", "unheard", "declined", "withdrawn", "closed"])
+def test_without_a_fitting_code_prolific_listeners_are_asked_to_return_the_submission(ending):
+    least = Recruitment(mode="prolific", codes={"completed": "DONE", "screened_out": "OUT"})
+    assert least.receipt(ending, ["attention"], "p") == Receipt(
+        None, "https://app.prolific.com/submissions", True
+    )
+
+
+def test_outside_prolific_the_screened_out_code_serves_for_any_early_end():
+    assert Recruitment(codes=CODES).receipt("stopped", ["attention"]) == Receipt("OUT")
+
+
+@pytest.mark.parametrize("after", ["。", ".", ").", "，谢谢", "）。请戴耳机"])
+def test_the_sentence_around_a_link_is_no_part_of_its_last_id(after):
+    assert PROLIFIC.identify({"PROLIFIC_PID": "被试.1", "SESSION_ID": f"s1{after}"}) == Identity(
+        "被试.1", "s1"
     )
 
 

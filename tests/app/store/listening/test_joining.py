@@ -1,9 +1,11 @@
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 from sqlalchemy import insert
 
 from soundalike.app.store.listening import joining
+from soundalike.app.store.listening.answering import ask_again_about_headphones
 from soundalike.app.store.listening.erasure import erase
 from soundalike.app.store.tables import invitations
 from support.listening import lab_for, on
@@ -33,8 +35,8 @@ def test_a_recruiter_id_counts_once_and_distinct_ids_override_a_shared_browser(d
         first = lab.join("laptop", ids=("p1", "s1"))
         assert lab.join("phone", ids=("p1", "s1")) == lab.join("laptop", ids=("p1", "other")) == first
         again, partner = lab.join("tablet", ids=("p1", "s2")), lab.join("laptop", ids=("p2", "s3"))
-        assert standing(lab, again) == ("duplicate", "")
         assert standing(lab, first) == standing(lab, partner) == ("", "")
+        assert standing(lab, again) == ("duplicate", "")
         assert lab.join() == "bad_link"
 
 
@@ -48,10 +50,10 @@ def test_a_code_is_given_only_once_earned(tmp_path):
 
 def test_a_used_browser_is_flagged_or_with_the_same_demographics_excluded(database, tmp_path):
     with lab_for(tone_study(tmp_path)) as lab:
-        first = lab.join("shared")
-        assert lab.join("shared", new=True) == first, "a repeated request to join"
+        first = lab.join("shared", visit="one page")
+        assert lab.join("shared", visit="one page") == first, "a repeated request to join"
         assert standing(lab, first) == ("", "")
-        assert lab.join("shared") == first
+        assert lab.join("shared", visit="another") == "who"
         other = standing(lab, lab.join("shared", new=True), behave=on("about", values={"gender": "2"}))
         assert other == ("", "shared_browser")
         assert standing(lab, lab.join("shared", new=True)) == ("duplicate", "shared_browser")
@@ -63,7 +65,6 @@ def test_a_screened_out_listener_stays_out_and_a_second_try_is_excluded(tmp_path
         first = lab.join("home")
         ended = lab.take(first, behave=on("eligibility", values={"adult": "2"}))
         assert lab.send(first, ended.position, values={"age_group": "1", "gender": "1"}) == ended
-        assert lab.join("home") == first
         assert standing(lab, lab.join("home", new=True))[0] == "second_try"
 
 
@@ -101,15 +102,81 @@ def test_one_address_can_add_only_so_many_listeners_in_a_minute(tmp_path, monkey
         assert lab.join(address="here") == 5
 
 
-def test_withdrawing_does_not_buy_a_screened_out_listener_a_second_try(tmp_path):
+@pytest.mark.parametrize("withdraws", [False, True])
+def test_a_screened_out_id_cannot_start_again_anywhere(database, tmp_path, withdraws):
     with lab_for(tone_study(tmp_path, recruitment=PROLIFIC)) as lab:
+        in_reserve = lab.join("tablet", ids=("p1", "s0"))
         first = lab.join("home", ids=("p1", "s1"))
         lab.take(first, behave=on("eligibility", values={"adult": "2"}))
+        if withdraws:
+            erase(lab.store, first, "listener")
+        assert lab.join("elsewhere", ids=("p1", "s2")) == "taken"
+        assert standing(lab, in_reserve) == ("duplicate", "")
+        assert standing(lab, lab.join("home", ids=("partner", "s3"))) == ("", "")
+
+
+def test_withdrawing_before_any_answer_leaves_no_hash_and_the_id_free(tmp_path):
+    with lab_for(tone_study(tmp_path, recruitment=PROLIFIC)) as lab:
+        first = lab.join(ids=("p1", "s1"))
         erase(lab.store, first, "listener")
-        assert standing(lab, lab.join("home", ids=("p1", "s1"))) == ("second_try", "shared_browser")
+        assert lab.row(first).id_hash is None
+        assert standing(lab, lab.join(ids=("p1", "s1"))) == ("", "")
 
 
-@pytest.mark.parametrize(("skips", "code"), [(2, "DONE"), (3, "OUT")])
+def test_the_attempt_that_answers_first_counts_and_a_survey_code_alone_resumes_nothing(database, tmp_path):
+    sona = {"mode": "sona", "sona_url": "https://school.sona-systems.com/webstudy_credit.aspx"}
+    with lab_for(tone_study(tmp_path, recruitment=sona)) as lab:
+        phone, laptop = lab.join("phone", ids=("77",)), lab.join("laptop", ids=("77",))
+        assert phone != laptop
+        assert standing(lab, laptop) == ("", "")
+        assert standing(lab, phone) == ("duplicate", "")
+
+
+@pytest.mark.parametrize("withdraws", [False, True])
+@pytest.mark.parametrize(
+    ("tries", "answers", "reasons"),
+    [(2, 3, ""), (2, 6, "second_try"), (2, 9, "second_try"), (1, 3, "second_try")],
+)
+def test_leaving_the_last_headphone_test_buys_no_fresh_tries(tmp_path, tries, answers, reasons, withdraws):
+    with lab_for(tone_study(tmp_path, screening={"attempts": tries})) as lab:
+        first = lab.join("home")
+        for _ in range(answers):
+            place = lab.take(first, until="headphone_test")
+            lab.send(first, place.position, values={"interval": str(place.steps[0][0].expected % 3 + 1)})
+        if withdraws:
+            erase(lab.store, first, "listener")
+        again = lab.join("home", new=True)
+        assert standing(lab, again, behave=on("about", values={"gender": "2"}))[0] == reasons
+
+
+def test_someone_who_had_no_headphones_counts_once_wherever_they_come_back(tmp_path):
+    with lab_for(tone_study(tmp_path, recruitment=PROLIFIC)) as lab:
+        phone = lab.join("phone", ids=("p1", "s1"))
+        assert lab.take(phone, behave=on("headphones", values={"headphones": "2"})).can_fetch_headphones
+        assert standing(lab, lab.join("laptop", ids=("p1", "s2"))) == ("", "")
+        lab.store.write(lambda transaction: ask_again_about_headphones(transaction, phone))
+        assert standing(lab, phone) == ("duplicate", "")
+
+
+def test_only_a_run_that_ended_at_the_headphone_question_can_go_back_to_it(tmp_path):
+    with lab_for(tone_study(tmp_path)) as lab:
+        for listener in (lab.finished(behave=on("eligibility", values={"adult": "2"})), lab.finished()):
+            ended = lab.place(listener)
+            assert lab.store.write(partial(ask_again_about_headphones, listener_id=listener)) == ended
+
+
+def test_an_attempt_moves_to_a_new_submission_and_never_back(database, tmp_path):
+    with lab_for(tone_study(tmp_path, recruitment=PROLIFIC)) as lab:
+        listener = lab.join("laptop", ids=("p1", "s1"))
+        for browser, session in [("laptop", "s2"), ("laptop", "s1"), ("laptop", None), ("phone", "s1")]:
+            assert lab.join(browser, ids=("p1", session)) == listener
+            assert lab.row(listener).session_id == "s2"
+        lab.take(listener)
+        lab.join("laptop", ids=("p1", "s3"))
+        assert lab.row(listener).session_id == "s2"
+
+
+@pytest.mark.parametrize(("skips", "code"), [(2, "DONE"), (3, None)])
 def test_passing_over_most_trials_earns_no_completion_code(tmp_path, skips, code):
     choices = iter([{"skipped": True, "faults": ["reported"]}] * skips)
     with lab_for(tone_study(tmp_path, recruitment=PROLIFIC)) as lab:

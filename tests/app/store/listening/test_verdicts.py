@@ -1,6 +1,7 @@
 import pytest
 
 from soundalike.app.store.listening.verdicts import decide
+from soundalike.stimuli.errors import InputError
 from support.listening import lab_for, on
 from support.studies import PAPER_BLOCK, tone_study, write_settings
 
@@ -42,7 +43,7 @@ def test_each_rule_gives_its_reason(database, tmp_path):
             {"behave": on("test", skipped=True, faults=["reported"], listened_ms=0)},
             "incomplete",
             "",
-            "completed",
+            "unheard",
         ),
     ]
     with lab_for(folder) as lab:
@@ -57,7 +58,7 @@ def test_each_rule_gives_its_reason(database, tmp_path):
 @pytest.mark.parametrize(
     ("action", "reasons", "flags", "ending"),
     [
-        ("screen_out", "timing", "", "screened_out"),
+        ("screen_out", "timing", "", "stopped"),
         ("exclude", "timing", "", "completed"),
         ("flag", "", "timing", "completed"),
     ],
@@ -69,9 +70,59 @@ def test_a_rule_can_screen_out_exclude_or_only_flag(tmp_path, action, reasons, f
         assert lab.place(listener).ending == ending
 
 
-def test_answers_that_arrive_together_after_an_outage_are_not_too_fast(tmp_path):
-    with lab_for(tone_study(tmp_path)) as lab:  # The lab's clock stands still.
-        assert lab.row(lab.finished(behave=on("test", listened_ms=600, elapsed_ms=2000))).included
+@pytest.mark.parametrize(("seconds", "reasons"), [(2.6, "timing"), (2.8, "")])
+def test_the_server_times_the_whole_run_and_not_answers_that_arrive_together(tmp_path, seconds, reasons):
+    """A practice pair and four test pairs of 0.3 s recordings take 3 s, of which 90% is needed."""
+    with lab_for(tone_study(tmp_path)) as lab:
+        listener = lab.join(timed=True)
+        lab.now += seconds
+        assert lab.take(listener).ending == "completed"
+        assert lab.row(listener).reasons == reasons
+
+
+def test_tightening_a_rule_and_relaxing_it_again_costs_no_listener_and_no_answer(database, tmp_path):
+    folder = tone_study(tmp_path, exclusions={"headphone_test": "flag"})
+    with lab_for(folder) as lab:
+        away, busy = (lab.finished(until="test", behave=wrong_interval("huggins", [1, 2])) for _ in range(2))
+        position = lab.place(busy).position
+    write_settings(folder)
+    with lab_for(folder) as lab:
+        assert lab.row(away).screened_out
+        assert lab.send(busy, position, values=STRAIGHT).position == position + 1
+        assert lab.send(busy, position + 1, values=STRAIGHT).position == position + 1
+    write_settings(folder, exclusions={"headphone_test": "flag"})
+    with lab_for(folder) as lab:
+        assert [lab.take(listener).ending for listener in (away, busy)] == ["completed"] * 2
+        assert lab.row(away).included
+        assert lab.row(busy).included
+
+
+def test_including_forgives_only_the_reasons_shown(tmp_path):
+    with lab_for(tone_study(tmp_path, blocks=[CHECKED])) as lab:
+        listener = lab.finished(behave=wrong_interval("huggins", [1, 2]))
+        lab.store.write(lambda transaction: decide(transaction, listener, True, "account", "why"))
+        inattentive = on("attention", values={"attention": "3"})
+        lab.take(listener, behave=lambda step: {**inattentive(step), "listened_ms": 0})
+        assert lab.row(listener).reasons == "attention;timing"
+        lab.store.write(lambda transaction: decide(transaction, listener, True, "account", "why", ["timing"]))
+        assert lab.row(listener).reasons == "attention"
+
+
+def test_including_a_duplicate_never_retains_a_person_twice(database, tmp_path):
+    with lab_for(tone_study(tmp_path)) as lab:
+        first, second = lab.join(ids=("p1",)), lab.join(ids=("p1",))
+
+        def retained_after(listener, decision):
+            lab.store.write(lambda transaction: decide(transaction, listener, decision, "account", "why"))
+            return [each for each in (first, second) if lab.row(each).included]
+
+        lab.take(first)
+        lab.take(second)
+        with pytest.raises(InputError, match="L0001 is the attempt that counts"):
+            retained_after(second, True)
+        assert retained_after(first, False) == []
+        assert retained_after(second, True) == retained_after(first, None) == [second]
+        assert retained_after(second, None) == [first]
 
 
 def test_changing_a_rule_reassesses_earlier_listeners(tmp_path):
@@ -93,9 +144,6 @@ def test_a_decision_by_hand_is_reversible_and_lets_a_screened_out_listener_go_on
             return lab.row(listener).reasons
 
         assert decided(True) == "incomplete"
-        place = lab.take(listener, until="test")
-        lab.send(listener, place.position, values=STRAIGHT)
-        assert lab.row(listener).included, "from their first test trial"
         assert lab.take(listener).ending == "completed"
         assert lab.row(listener).included
         assert [decided(False), decided(None), decided(True)] == [

@@ -42,7 +42,7 @@ def test_pages_hold_each_listener_once_and_keep_the_filter(serve):
 def test_a_listeners_page_shows_answers_timing_screening_and_duplicates_as_text(serve, database):
     served = serve(screening={}, questionnaires=[{"questions": ["comment"]}])
     lab = served.lab
-    lab.join(ids=(MARKUP, "one"))
+    lab.take(lab.join(ids=(MARKUP, "one")), until="volume")
 
     def behave(step):
         if step.kind == "test":

@@ -85,13 +85,14 @@ def test_whoever_did_the_work_is_paid_even_if_the_analysis_drops_them(serve, dat
     assert listed("approve") == "s1\ns2\ns6\n"
     assert listed("approve", "participant") == "retained\nhurried\nreturned\n"
     assert (listed("review"), listed("screened_out"), listed("unfinished")) == (
-        "s3\ns7\ns8\n",
+        "s3\ns8\n",
         "s4\n",
-        "s5\n",
+        "",
     )
+    assert "retained s1 also finished as L0007" in owner.text("/payments")
     assert "inattentive s3 failed attention checks: 2" in owner.text("/payments", advice="review")
     assert [row["submission_id"] for row in rows(owner.get("/payments.csv"))] == [
-        f"s{n}" for n in range(1, 9)
+        f"s{n}" for n in (1, 2, 3, 4, 6, 8)
     ]
 
 
