@@ -1,135 +1,164 @@
-"""How often the report's concluding test and the paper's test reject when there is no effect.
+"""How often the report's tests reject a true null hypothesis, and how often its intervals hold the truth.
 
-    python benchmarks/calibration.py [SCENARIO ...] [--studies 2000] [--seed 20270102] [--jobs -1]
+    python benchmarks/calibration.py [SCENARIO ...] [--studies N] [--log FILE]
 
-Exits with an error if a concluding test's rate falls outside 3% to 8%. Holm's adjustment over correlated
-cells is conservative by construction, so `divergence-any-cell` is held to the upper limit alone.
+A scenario is a kind of answer in one of the designs of null_studies.py. `ratings/real` draws the speaker sets
+at random over real ratings, and runs where REAL_RATINGS names the reference data's speech/trials.csv.
 """
 
-import argparse
-import sys
-import time
-from dataclasses import replace
-from functools import partial
+import os
+from functools import cache, partial
 
+import null_studies as null
 import numpy as np
-from joblib import Parallel, delayed
+import pandas as pd
+from monte_carlo import covers, main, rejects
 
 from soundalike.analysis.clones.distances import divergence_tests
-from soundalike.analysis.clones.published import published_fit
-from soundalike.analysis.clones.published_distances import as_published
-from soundalike.analysis.inference.cells import Cells
-from soundalike.analysis.inference.model_plan import plan_model
-from soundalike.analysis.layout import Layout
-from soundalike.analysis.power import binomial_interval
-from soundalike.analysis.ratings import concluded_effects
-from soundalike.analysis.results import ALPHA, Options, Question
-from soundalike.analysis.simulation import INTELLIGIBILITY, SIMILARITY
+from soundalike.analysis.inference.intervals import rank_correlation
+from soundalike.analysis.questions.chance import between_conditions, rates_against
+from soundalike.analysis.questions.numeric import analyse_numbers
+from soundalike.analysis.ratings import analyse_ratings, concluded_effects
+from soundalike.analysis.results import Options, Question
 
-SEED = 20270102
-"""Fixed before the first run, and used for nothing else."""
-LISTENERS = 67
-NO_ACCENT_EFFECT = np.array([[[0, 3.34, 3.51]] * 2])
-NO_INTERACTION = np.array([[[0], [-2.12]], [[2.02], [-0.10]]])
+SEED = 20270104
+"""Fixed before the first run. Methods were tried out with other seeds."""
+SCALE = Question("rating", scale=tuple("12345"), type="scale")
+"""Of a type that the paper does not have, so that no time goes to the published models."""
+OPTIONS = Options()
 
 
-def rating_study(layout, truth, term, generator, slope=0.0):
-    """The concluding and the published p-value of one null study."""
-    answers = layout.answers(LISTENERS, generator)
-    # A true slope, on the second set alone: not the symmetric form that the model fits.
-    slopes = generator.normal(0, slope, LISTENERS)[answers["listener"].cat.codes]
-    answers["rating"] = truth.draw(answers, generator, shift=slopes * answers["speaker_set"].cat.codes)
-    effects = concluded_effects(answers, Question("rating"), Options())
-    sound = next((e.p for e in effects if e.term == ":".join(term) and not e.within), np.nan)
-    design = plan_model(answers)
-    return sound, Cells(published_fit(design), design).family(term).rows["p"].iloc[0]
+def as_read(rows):
+    """With the order of levels that reading a table gives."""
+    orders = {"speaker_set": null.SETS, "system": null.SYSTEMS, "source": ("original", "clone")}
+    return rows.assign(**{name: pd.Categorical(rows[name], orders[name]) for name in orders if name in rows})
 
 
-def distance_study(generator, *, test):
-    """A crossed design, in which clones lie as far from the originals as those do from each other.
-
-    The report leads with the overall divergence, then names cells after Holm's adjustment over all six.
-    """
-    rows = Layout(crossed=True, trials=60).answers(1, generator)
-    speaker = rows["speaker"].cat.codes
-    spread = generator.normal(0.25, 0.06, 20)[speaker]
-    baseline = spread + generator.normal(0, 0.03, 20)[speaker]
-    distances = rows[["speaker", "speaker_set", "system"]].assign(
-        d_oo=baseline, d_oo_disjoint=baseline, d_oc=spread + generator.normal(0, 0.02, len(rows))
-    )
-    sound, published = divergence_tests(distances), as_published(distances)
-    if test == "overall":
-        overall = published.models[0].fit.means("distance_type").contrast("distance_type").table()
-        return sound.overall_mean()["p"].iloc[0], overall["p"].iloc[0]
-    tables = sound.cell_means(), published.tables[0].rows
-    return [table["p_holm"].min() if test == "any cell" else table["p"].iloc[0] for table in tables]
+def table(section, name):
+    return next(table.rows for table in section.tables if table.name == name)
 
 
-SCENARIOS = {
-    "nested": partial(
-        rating_study,
-        Layout(),
-        replace(SIMILARITY, means=NO_ACCENT_EFFECT, sds={("listener",): 1.1, ("stimulus",): 0.6}),
-        ("speaker_set",),
-    ),
-    "crossed": partial(
-        rating_study,
-        Layout(crossed=True, items=5, trials=30),
-        replace(
-            SIMILARITY,
-            means=NO_ACCENT_EFFECT,
-            sds={("listener",): 1.1, ("speaker",): 0.5, ("speaker", "system"): 0.3, ("stimulus",): 0.4},
+def p_of(effects, term):
+    return [effect.p for effect in effects if effect.term == term and not effect.within]
+
+
+def means_cover(means, truth):
+    true = truth[list(means[truth.index.names].astype(str).itertuples(index=False))]
+    return covers(means["lower"], means["upper"], true.to_numpy())
+
+
+def conditions(section):
+    """The tests that any rated or scored question gets."""
+    within_systems = table(section, "speaker_set_within_system_concluding")
+    joint = {t.name: t.rows for t in section.tables}.get("joint_concluding")
+    outcomes = {
+        "speaker sets": rejects(p_of(section.effects, "speaker_set")),
+        "speaker sets in one system": rejects(within_systems["p"]),
+        "speaker sets in any system, Holm": rejects(within_systems["p_holm"].min(), may_be_conservative=True),
+    }
+    if joint is not None:
+        outcomes["speaker sets in all systems, F"] = rejects(joint["p"].iloc[0])
+    return outcomes
+
+
+def ratings(design, random):
+    rows = null.trials(design, random)
+    section = analyse_ratings(as_read(rows.assign(rating=null.ratings(design, rows, random))), SCALE, OPTIONS)
+    alike = [effect for effect in section.effects if effect.contrast == "c − b"]
+    return conditions(section) | {
+        "two equal systems": covers([e.lower for e in alike], [e.upper for e in alike], 0),
+        "mean rating": means_cover(table(section, "means"), null.true_means(design, null.ratings)),
+    }
+
+
+@cache
+def real_ratings():
+    columns = ["listener", "speaker", "system", "stimulus", "rating"]
+    return pd.read_csv(os.environ["REAL_RATINGS"], usecols=columns)
+
+
+def ratings_of_real_speakers(random):
+    rows = real_ratings()
+    speakers = random.permutation(sorted(rows["speaker"].unique()))
+    sets = np.where(rows["speaker"].isin(speakers[: len(speakers) // 2]), *null.SETS)
+    effects = concluded_effects(rows.assign(speaker_set=sets), SCALE, OPTIONS)
+    by_system = [effect.p for effect in effects if effect.within]
+    return {
+        "speaker sets": rejects(p_of(effects, "speaker_set")),
+        "speaker sets in any system, Holm": rejects(min(by_system, default=np.nan), may_be_conservative=True),
+    }
+
+
+def gains(design, random):
+    rows = null.with_both_recordings(null.trials(design, random), random)
+    section = analyse_ratings(as_read(rows.assign(rating=null.ratings(design, rows, random))), SCALE, OPTIONS)
+    truth = null.true_means(design, null.ratings, originals=True)
+    gain = truth.xs("clone", level="source") - truth.xs("original", level="source")
+    in_points = section.headlines[0].evidence if section.headlines else []
+    on_first_hearings = table(section, "first_exposures_source_by_speaker_set_concluding")
+    return {
+        "gain between sets": rejects(p_of(section.effects, "source:speaker_set")),
+        "gain between sets, first hearings": rejects(on_first_hearings["p"]),
+        "mean rating": means_cover(table(section, "means"), truth),
+        "mean gain": means_cover(table(section, "gain"), gain),
+        "opening gain in points": covers(
+            [e.lower for e in in_points], [e.upper for e in in_points], gain.mean()
         ),
-        ("speaker_set",),
-        slope=0.8,
-    ),
-    "intelligibility": partial(
-        rating_study,
-        Layout(originals=True),
-        replace(
-            INTELLIGIBILITY,
-            means=NO_INTERACTION,
-            sds={("listener",): 1.1, ("stimulus",): 0.6, ("recording",): 0.4},
+    }
+
+
+def choices(design, random):
+    rows = null.trials(design, random)
+    rows = as_read(rows.assign(success=null.successes(design, rows, random)))
+    # The test against chance pools the conditions, so its truth is that of one system in one set.
+    level = rows[(rows["system"] != "a") & (rows["speaker_set"] == null.SETS[0])]
+    chance = null.true_means(design, null.successes)[null.SETS[0]].drop("a").mean()
+    rate = rates_against(chance, {"accuracy": level}).rows
+    section = between_conditions(rows, "accuracy", Question("choice", "categorical"), OPTIONS)
+    return {
+        "speaker sets": rejects(p_of(section.effects, "speaker_set")),
+        "against chance": rejects(rate["p"]),
+    }
+
+
+def error_rates(design, random):
+    rows = null.trials(design, random)
+    rows = as_read(rows.assign(score=null.error_rates(design, rows, random), question="words"))
+    section = analyse_numbers(rows, Question("words", "numeric", type="transcription"), OPTIONS)
+    truth = null.true_means(design, null.error_rates)
+    return conditions(section) | {"mean error rate": means_cover(table(section, "means"), truth)}
+
+
+def distances(design, random):
+    rows = as_read(null.distances(design, random))
+    result = divergence_tests(rows)
+    unrelated = null.effects(rows, random, "speaker") + random.normal(0, 0.5, len(rows))
+    correlation = rank_correlation(rows["d_oc"], pd.Series(unrelated), rows["speaker"])
+    return {
+        "speaker sets": rejects(p_of(result.effects("divergence"), "speaker_set")),
+        "divergence on average": rejects(result.overall_mean()["p"]),
+        "divergence in any cell, Holm": rejects(
+            result.cell_means()["p_holm"].min(), may_be_conservative=True
         ),
-        ("source", "speaker_set"),
-    ),
-    "divergence-any-cell": partial(distance_study, test="any cell"),
-    "divergence-one-cell": partial(distance_study, test="one cell"),
-    "divergence": partial(distance_study, test="overall"),
+        "rank correlation": covers(correlation.lower, correlation.upper, 0),
+    }
+
+
+TRIED = {
+    ratings: ("paper", "small-set-varies", "large-set-varies", "ceiling", "uneven", "crossed"),
+    gains: ("paper", "small-set-varies", "ceiling"),
+    choices: ("paper", "small-set-varies", "ceiling"),
+    error_rates: ("paper", "small-set-varies", "ceiling"),
+    distances: ("paper", "small-set-varies", "crossed"),
 }
-
-
-def one_study(name, seed, index):
-    started = time.process_time()
-    sound, published = SCENARIOS[name](np.random.default_rng([seed, list(SCENARIOS).index(name), index]))
-    return sound, published, time.process_time() - started
-
-
-def rate(p):
-    rejected = np.sum(p < ALPHA)
-    lower, upper = binomial_interval(rejected, len(p))
-    return f"{rejected / len(p):.2%} ({lower:.1%} to {upper:.1%}; {np.isnan(p).sum()} without a result)"
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("scenarios", nargs="*", help=f"any of {', '.join(SCENARIOS)}; all by default")
-    parser.add_argument("--studies", type=int, default=2000)
-    parser.add_argument("--seed", type=int, default=SEED)
-    parser.add_argument("--jobs", type=int, default=-1)
-    arguments = parser.parse_args()
-    missed = []
-    for name in arguments.scenarios or SCENARIOS:
-        studies = (delayed(one_study)(name, arguments.seed, index) for index in range(arguments.studies))
-        sound, published, seconds = np.array(Parallel(n_jobs=arguments.jobs)(studies)).T
-        print(
-            f"{name}: concluding {rate(sound)}, published {rate(published)}, {seconds.sum():.0f} CPU s",
-            flush=True,
-        )
-        if not (0 if name == "divergence-any-cell" else 0.03) <= np.mean(sound < ALPHA) <= 0.08:
-            missed.append(name)
-    sys.exit(f"Outside 3% to 8%: {', '.join(missed)}" if missed else 0)
-
+"""Each kind of answer, with the paper's design and those that are hardest for it."""
+SCENARIOS = {
+    f"{kind.__name__}/{name}": partial(kind, null.DESIGNS[name])
+    for kind, names in TRIED.items()
+    for name in names
+}
+if "REAL_RATINGS" in os.environ:
+    SCENARIOS["ratings/real"] = ratings_of_real_speakers
 
 if __name__ == "__main__":
-    main()
+    main(SCENARIOS, seed=SEED, studies=400, description=__doc__)
