@@ -49,8 +49,8 @@ class Sheet:
         if text:
             fonts = fonts_for(text)
             self.missing |= fonts.missing
-            style = {"transform": self._points, "va": "center", "family": fonts.families} | style
-            self.canvas.add_artist(Text(x, y, text, **style))
+            usual: dict[str, Any] = {"transform": self._points, "va": "center", "family": fonts.families}
+            self.canvas.add_artist(Text(x, y, text, **(usual | style)))
 
     def line(self, text: str, *, left: float = GAP, **style: Any) -> None:
         """The next line of the sheet, such as a panel's title."""
