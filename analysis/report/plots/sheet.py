@@ -96,7 +96,8 @@ class Sheet:
         `left` is the room for the names, `right` for notes after the rows, and `pitch` a row's least height.
         """
         labels = [wrapped(name, left - 2 * GAP) for name in names]
-        height = len(labels) * max(pitch, *(height_of(label) + 1 for label in labels))
+        tallest = max(map(height_of, labels))
+        height = len(labels) * max(pitch, tallest + GAP if tallest > LINE else LINE)
         axes = self.axes(left, WIDTH - left - max(right, NUMBERS / 2), height)
         axes.set_ylim(len(labels) - 0.5, -0.5)
         axes.yaxis.set_visible(False)
