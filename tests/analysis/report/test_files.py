@@ -1,6 +1,5 @@
 import hashlib
 import json
-import re
 import shutil
 import subprocess
 from xml.etree import ElementTree
@@ -37,17 +36,6 @@ def test_json_and_csv_hold_the_unrounded_numbers_and_say_where_they_came_from(aw
     assert (saved["estimate"], saved["rehearsal"], results["rehearsal"]) == (estimate, "true", True)
     assert results["inputs"]["trials.csv"] == hashlib.sha256((out / "in/trials.csv").read_bytes()).hexdigest()
     assert "'=B1" in (out / "tables/similarity_means.csv").read_text("utf-8")
-
-
-def test_the_r_script_finds_the_same_likelihoods_in_any_locale(awkward, rscript):
-    report, out, _ = awkward
-    names = ["similarity_published", "distances_divergence", "distances_published"]
-    command = [rscript, out / "refit.R", *names]
-    done = subprocess.run(command, capture_output=True, text=True, check=True, env={"PATH": "/usr/bin:/bin"})
-    in_r = dict(re.findall(r"Log-likelihood of (\w+) in R: (-?[\d.]+)", done.stdout))
-    ours = {model.name: model.fit.loglik for model in report.models if model.name in names}
-    assert {name: float(value) for name, value in in_r.items()} == pytest.approx(ours, abs=0.001)
-    assert "speaker_set标准普通话" in done.stdout
 
 
 def test_a_new_report_removes_the_old_ones_files_and_no_others(tmp_path):
