@@ -43,6 +43,8 @@ def shares(sheet: Sheet, figure: Figure, series: Sequence[Series]) -> None:
     sheet.key([Series(str(part), colour, "s") for part, colour in zip(parts, colours, strict=True)])
     left = room_for(names)
     compared = "predicted" in figure.data
+    if compared:
+        sheet.line("Thick bars are observed, thin bars predicted")
     axes = sheet.rows(names, left=left, pitch=20 if compared else 14)
     bands = {"share": (-0.4, 0.12), "predicted": (0.16, 0.38)} if compared else {"share": (-0.36, 0.36)}
     for column, band in bands.items():

@@ -20,7 +20,10 @@ def forest(sheet: Sheet, figure: Figure, series: Sequence[Series]) -> None:
 
 
 def ranking(sheet: Sheet, figure: Figure, series: Sequence[Series]) -> None:
-    """row, estimate, lower, upper, group?, a series?. The group's letters stand at the end of each row."""
+    """panel?, row, estimate, lower, upper, group?, floor?, ceiling?, a series?. Means, with no line at zero.
+
+    The group's letters stand at the end of each row. A panel's scale runs from its floor to its ceiling.
+    """
     _in_rows(sheet, figure, figure.data, series, figure.x_label)
 
 
@@ -101,6 +104,8 @@ def frame_rows(axes: Axes, figure: Figure, rows: pd.DataFrame) -> None:
         axes.axvline(baseline, color=GREY, **DASHED)
     if figure.limits:
         axes.set_xlim(padded(figure.limits))
+    elif "floor" in rows and rows["floor"].notna().all():
+        axes.set_xlim(padded((rows["floor"].min(), rows["ceiling"].max())))
 
 
 def _baselines(figure: Figure, rows: pd.DataFrame) -> list[float]:
