@@ -13,7 +13,7 @@ from scipy import sparse
 
 from ..inference.answers import filled
 from ..inference.intervals import FEWEST_CLUSTERS
-from ..inference.model_plan import Groupings
+from ..inference.random_effects import Groupings
 from ..report.wording import counted, listed
 
 BATCH = 200

@@ -1,0 +1,61 @@
+"""Sentences on a ranking: who leads, who ties with the leader, and where plain means would disagree."""
+
+import numpy as np
+import pandas as pd
+
+from ..report.findings import Finding
+from ..report.wording import counted, some
+from .roles import named
+from .standings import Standings
+
+MOST_NAMED = 6
+
+
+def rivals_of(standings: Standings, leader: str, contenders: list[str]) -> list[str]:
+    """The contenders that are not shown to differ from the leader, best first."""
+    outcomes = standings.outcomes.loc[leader]
+    return [system for system in contenders if system != leader and not abs(outcomes[system]) > 0]
+
+
+def lead_clause(standings: Standings, contenders: list[str]) -> str:
+    """How the first of the contenders stands to the rest, to follow its name and a comma."""
+    leader = contenders[0]
+    rivals = [named(system) for system in rivals_of(standings, leader, contenders)]
+    if standings.outcomes.loc[leader, contenders].isna().all():
+        return "though its lead could not be tested"
+    if not rivals:
+        return f"reliably ahead of {'all the others' if len(contenders) > 2 else named(contenders[1])}"
+    if len(rivals) == len(contenders) - 1 > 1:
+        return "but not reliably ahead of any other"
+    return f"but not reliably ahead of {some(rivals, MOST_NAMED)}"
+
+
+def lead_evidence(standings: Standings, contenders: list[str], measure: str) -> Finding:
+    """The test of the leader against the second, with a space before it; nothing if there is no test."""
+    effect = standings.effect(contenders[0], contenders[1], measure)
+    return Finding() if np.isnan(effect.p) else Finding(" ", effect.evidence(standings.unit))
+
+
+def pairs_finding(standings: Standings, measure: str) -> Finding:
+    tested = standings.outcomes.notna().to_numpy().sum() // 2
+    differing = int((standings.outcomes > 0).to_numpy().sum())
+    pairs = f"{counted(int(tested), 'pair')} of systems"
+    if tested < len(standings.pairs):
+        pairs += " that could be tested"
+    return Finding(f"Of the {pairs}, {differing:,} differed reliably in {measure}, with Holm's adjustment.")
+
+
+def reordered(table: pd.DataFrame, *, lowest_first: bool = False) -> tuple[str, ...]:
+    """A note if the ranks of a table of systems contradict the order of its plain means."""
+    ranks, means = table["rank"].to_numpy(float), table["mean"].to_numpy(float).round(8)
+    worse = means[:, None] > means if lowest_first else means[:, None] < means
+    above, below = np.nonzero((ranks[:, None] < ranks) & worse)
+    if not len(above):
+        return ()
+    systems = table["system"].to_numpy()
+    swaps = [f"{systems[one]} above {systems[other]}" for one, other in zip(above, below, strict=True)]
+    more = f", and reverses {counted(len(swaps) - 3, 'more pair')}" if len(swaps) > 3 else ""
+    return (
+        f"The model's order differs from that of the plain means: it ranks {some(swaps[:3])}{more}. A plain "
+        "mean depends on which listeners and recordings a system happened to get; the model allows for that.",
+    )
