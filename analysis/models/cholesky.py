@@ -10,7 +10,7 @@ from scipy.linalg import blas, lapack
 
 from .arrays import Floats
 from .elimination import Elimination, with_entries
-from .stages import Batch, Stage, triangle
+from .stages import Stage
 
 WIDE = 24
 """From this width, a call of LAPACK for each block is quicker than numpy's general inverse of all."""
@@ -36,7 +36,7 @@ class Cholesky:
         weighted = loadings * weight
         for line, pairs in enumerate(layout.pairs_of):
             np.multiply(weighted[line], loadings[: line + 1], out=products[pairs])
-        flat = np.bincount(layout.slots.ravel(), products.ravel(), layout.remainder_entries.stop)
+        flat = np.bincount(layout.slots.ravel(), products.ravel(), layout.ignored + 1)
         self.flat = flat.astype(float, copy=False)
         self.flat[layout.diagonal] += 1
 
@@ -57,9 +57,9 @@ class Cholesky:
             inverse_roots.append(inverse_root := _inverse_roots(batch.pivots_in(self.flat)))
             self.half_log_determinant -= float(np.log(np.einsum("bii->bi", inverse_root)).sum())
             coupling = batch.coupling_in(self.flat)
-            coupling[:] = _product(inverse_root, coupling)
+            _multiply(inverse_root, coupling)
             if not stage.dense:
-                np.subtract.at(self.flat, batch.targets.ravel(), _pair_products(coupling).ravel())
+                np.subtract.at(self.flat, batch.targets.ravel(), _update(coupling).ravel())
         entries = self.flat[stage.coupling]
         if not stage.dense:
             matrices = with_entries(stage.pattern, entries), with_entries(stage.transposed_pattern, entries)
@@ -83,7 +83,7 @@ class Cholesky:
         for stage, inverse_roots, coupling, _ in reversed(self.parts):
             solved[stage.effects] -= coupling @ solved[stage.effects.stop :]
             for batch, inverse_root in zip(stage.batches, inverse_roots, strict=True):
-                _multiply(inverse_root.mT, solved[batch.effects])
+                _multiply(inverse_root, solved[batch.effects], transposed=True)
         return solved
 
     def inverse_times(self, loadings: Floats) -> Floats:
@@ -98,19 +98,22 @@ class Cholesky:
     def _selected_inverse(self) -> Floats:
         """The inverse wherever the factor has entries, from the last stage to the first (Takahashi 1973)."""
         inverse = np.empty_like(self.flat)
+        inverse[self.layout.ignored] = 0
         rest = self._remainder_in(inverse)
         rest[:] = self.root
         lapack.dpotri(rest, lower=True, overwrite_c=True)
         for stage, inverse_roots, _, _ in reversed(self.parts):
             for batch, inverse_root in zip(stage.batches, inverse_roots, strict=True):
-                regression = _product(inverse_root.mT, batch.coupling_in(self.flat))
+                regression = batch.coupling_in(self.flat).copy()
+                _multiply(inverse_root, regression, transposed=True)
                 carried = (
-                    _dense_product(regression, rest) if stage.dense else _reached(regression, batch, inverse)
+                    _dense_product(regression, rest) if stage.dense else regression @ inverse[batch.targets]
                 )
                 np.negative(carried, out=batch.coupling_in(inverse))
-                batch.pivots_in(inverse)[:] = (
-                    _product(inverse_root.mT, inverse_root) + carried @ regression.mT
-                )
+                pivots = batch.pivots_in(inverse)
+                pivots[:] = inverse_root
+                _multiply(inverse_root, pivots, transposed=True)
+                pivots += carried @ regression.mT
         return inverse
 
 
@@ -128,31 +131,27 @@ def _inverse_roots(upper: Floats) -> Floats:
     return upper.mT
 
 
-def _product(squares: Floats, right: Floats) -> Floats:
-    """Block by block."""
-    return squares * right if squares.shape[1] == 1 else squares @ right
+def _multiply(roots: Floats, lines: Floats, *, transposed: bool = False) -> None:
+    """Replace a vector or a matrix by the blocks' lower-triangular roots, or their transposes, times it."""
+    stacked = lines.reshape(*roots.shape[:2], -1)
+    if roots.shape[1] == 1:
+        stacked *= roots
+    elif roots.shape[1] < WIDE or lines.ndim == 1:
+        stacked[:] = (roots.mT if transposed else roots) @ stacked
+    else:
+        for root, block in zip(roots, stacked, strict=True):
+            blas.dtrmm(1, root, block.T, side=True, lower=True, trans_a=not transposed, overwrite_b=True)
 
 
-def _multiply(squares: Floats, lines: Floats) -> None:
-    """Replace a vector or a matrix by a block-diagonal matrix times it."""
-    stacked = lines.reshape(*squares.shape[:2], -1)
-    stacked[:] = _product(squares, stacked)
+def _update(coupling: Floats) -> Floats:
+    """What each block takes from the effects that it reaches.
 
-
-def _pair_products(coupling: Floats) -> Floats:
-    """Blocks × pairs: the upper triangle of each block's coupling, transposed, times itself."""
-    blocks, width, reach = coupling.shape
-    pairs = triangle(reach)
-    if width == 1:
-        return np.asarray(
-            coupling[:, 0].take(pairs.first, axis=1) * coupling[:, 0].take(pairs.second, axis=1)
-        )
-    return np.asarray((coupling.mT @ coupling).reshape(blocks, -1).take(pairs.in_square, axis=1))
-
-
-def _reached(regression: Floats, batch: Batch, inverse: Floats) -> Floats:
-    """Each block's lines times the inverse at the effects that it reaches."""
-    return regression @ inverse.take(batch.targets).take(triangle(batch.reach).of_square, axis=1)
+    Entries off the diagonal are halved, since (i, j) and (j, i) have the same address.
+    """
+    halved = coupling / 2
+    update = np.einsum("bwi,bwj->bij", coupling, halved) if coupling.shape[1] == 1 else coupling.mT @ halved
+    np.einsum("bii->bi", update)[:] *= 2
+    return np.asarray(update)
 
 
 def _dense_product(regression: Floats, lower: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """A positive approximation to the Hessian that costs about one evaluation. See docs/mathematics.md."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,6 +9,18 @@ from .arrays import Floats
 from .families import Cumulative, Normal
 from .laplace import Point
 from .reml import RIDGE
+
+TINY = 1e-12
+LEAST_SCORING = 0.3
+"""Expected information is believed down to this share of the average one."""
+
+
+class SquaredTotals(NamedTuple):
+    """The sum over levels of their squared total score."""
+
+    observed: float
+    expected: float
+    """If the variances were as they now stand."""
 
 
 class Curvature:
@@ -26,8 +39,21 @@ class Curvature:
         # Average information is half of what remains of the variates once the locations are fitted.
         near, far, information = objective.locations, objective.variances, self.information
         information[near, near] += RIDGE * np.eye(near.stop)
-        shared = information[far, near] @ np.linalg.solve(information[near, near], information[near, far])
-        information[far, far] = (information[far, far] + shared) / 2
+        self._shared = information[far, near] @ np.linalg.solve(
+            information[near, near], information[near, far]
+        )
+        self.of_variances = (information[far, far] - self._shared) / 2
+        """The average information, with the locations eliminated."""
+        information[far, far] = self._shared + self.of_variances
+
+    def squared_totals(self, column: int) -> SquaredTotals:
+        """For a random column that has a variance to itself. The gradient is the difference of the two."""
+        point = self.point
+        totals = self.totals[point.structure.effects_of[column]]
+        observed = max(float(totals @ totals), TINY)
+        return SquaredTotals(
+            observed, observed + point.root_gradient[column, column] / point.root[column, column]
+        )
 
     def _variates(self) -> Floats:
         """For each variance parameter, the derivative of the rows' covariance times their scores."""
@@ -79,9 +105,24 @@ class Curvature:
         slope = np.linalg.solve(point.root.T, point.root_gradient.T)
         for span in point.structure.spans:
             slope[span, span] = _positive_part(slope[span, span])
-        hessian = self.information.copy()
+        hessian, far, scale = self.information.copy(), point.objective.variances, self._scoring()
+        hessian[far, far] = self._shared + self.of_variances * np.outer(scale, scale)
         hessian[roots, roots] += slope[lines[:, None], lines] * (columns[:, None] == columns)
         return hessian
+
+    def _scoring(self) -> Floats:
+        """For each variance parameter, the root of its expected information over its average one.
+
+        The two agree at the maximum. Below it, the average one lets a variance at most double in a step,
+        and the expected one, in a balanced design, goes the whole way.
+        """
+        objective = self.point.objective
+        ratios = np.ones(objective.size)
+        for span in objective.structure.spans:
+            if span.stop == span.start + 1:
+                observed, expected = self.squared_totals(span.start)
+                ratios[objective.diagonal[span.start]] = expected / observed
+        return np.sqrt(ratios[objective.variances].clip(LEAST_SCORING, 1))
 
 
 def _positive_part(matrix: Floats) -> Floats:

@@ -13,9 +13,10 @@ from scipy.sparse import csc_array, csr_array
 from .arrays import Codes, Floats
 from .ordering import Order, cheapest_order
 from .partitions import Partition, RandomLevels
-from .stages import Batch, Stage, triangle
+from .stages import Batch, Stage
 
 UNPLACED = -1
+MANY_ADDRESSES = 2_000_000
 Sparse = TypeVar("Sparse", csr_array, csc_array)
 
 
@@ -29,7 +30,7 @@ def with_entries(pattern: Sparse, entries: Floats) -> Sparse:
 class Elimination:
     """From each line's level in each row. Lines that are given the same array belong to one term."""
 
-    def __init__(self, line_codes: list[Codes], rows: int) -> None:
+    def __init__(self, line_codes: list[Codes], rows: int, exact: bool) -> None:
         lines_of: dict[int, list[int]] = {}
         for line, codes in enumerate(line_codes):
             lines_of.setdefault(id(codes), []).append(line)
@@ -38,8 +39,8 @@ class Elimination:
             RandomLevels(line_codes[lines[0]], int(line_codes[lines[0]].max()) + 1, len(lines))
             for lines in self._lines
         ]
-        order = cheapest_order(terms, rows)
-        self.cost = order.cost
+        order = cheapest_order(terms, rows, exact)
+        self.cost, self.approximate = order.cost, order.approximate
         self.positions = [np.full(codes.max() + 1, UNPLACED) for codes in line_codes]
         """For each line, the effect of each level."""
         self._place_effects(order)
@@ -59,15 +60,17 @@ class Elimination:
         self.remainder = order.remainder + 1
         self.stages: list[Stage] = []
         effect = entry = 0
-        for finer, partition in zip((None, *order.chain), order.chain, strict=False):
+        for earlier, partition in zip((None, *order.chain), order.chain, strict=False):
             dense = order.ends_dense and partition is order.chain[-1]
             reach = np.full(partition.count, self.remainder) if dense else partition.reach
-            stage = Stage(partition.added_to(finer), reach, dense, effect, entry)
+            stage = Stage(partition.added_to(earlier), reach, dense, effect, entry)
             self._fill_blocks(partition, stage.first_effects(partition.count))
             self.stages.append(stage)
             effect, entry = stage.effects.stop, stage.coupling.stop
         self.leading, self.size = effect, effect + self.remainder
         self.remainder_entries = slice(entry, entry + self.remainder**2)
+        self.ignored = self.remainder_entries.stop
+        """The last entry, which takes whatever an approximate order leaves out."""
         for positions in self.positions:
             left = np.flatnonzero(positions == UNPLACED)
             positions[left] = effect + np.arange(len(left))
@@ -99,9 +102,13 @@ class Elimination:
             else:
                 reached += zip(stage.batches, self._link(stage, partition), strict=True)
 
+        # Full-size addresses are quicker to follow, but take twice the memory.
+        many = sum(later.size * batch.reach for batch, later in reached) > MANY_ADDRESSES
         for batch, later in reached:
-            pairs = triangle(batch.reach)
-            batch.targets = self._address(later[:, pairs.first], later[:, pairs.second]).astype(np.int32)
+            first, second = np.triu_indices(batch.reach)
+            batch.targets = np.empty((*later.shape, batch.reach), dtype=np.int32 if many else np.intp)
+            addresses = self._address(later[:, first], later[:, second])
+            batch.targets[:, first, second] = batch.targets[:, second, first] = addresses
         self.diagonal = self._pivot_base + np.arange(self.size)
         self._place_rows()
 
@@ -163,6 +170,8 @@ class Elimination:
         if listed.any():
             sought = later[listed]
             address[listed] += np.searchsorted(self._keys, block_end[listed] * self.size + sought) - sought
+        if self.approximate:
+            address[apart & ~listed & (later < self.leading)] = self.ignored
         return np.asarray(address)
 
     def matrices(self, loadings: Floats) -> tuple[csr_array, csc_array]:

@@ -25,6 +25,9 @@ from .variables import Factor, cells
 
 TOLERANCE = 1e-8
 """A fit has converged when a further step promises less log-likelihood than this."""
+QUICK_TOLERANCE = 1e-3
+"""For a large fit that need not be exact: it stops within 0.03 standard errors of the maximum."""
+LARGE_COST = 1e7
 NEGLIGIBLE_SD = 1e-3
 """In units of the residual SD, or of the latent scale."""
 
@@ -48,7 +51,9 @@ class Observed:
 
 
 class Estimated:
-    def __init__(self, observed: Observed, posed: Posed, earlier: Start | None, started: float) -> None:
+    def __init__(
+        self, observed: Observed, posed: Posed, earlier: Start | None, exact: bool, started: float
+    ) -> None:
         design, response, objective = observed.design, observed.response, posed.objective
         self.design, self.response, self.posed = design, response, posed
         self.formula, self.rows, self.reml = design.formula.text, design.rows, objective.reml
@@ -63,9 +68,12 @@ class Estimated:
             if isinstance(factor := design.variables[name], Factor)
         }
 
-        with arithmetic(objective.structure.layout.remainder):
+        layout = objective.structure.layout
+        self.approximate = layout.approximate
+        tolerance = TOLERANCE if exact or layout.cost < LARGE_COST else QUICK_TOLERANCE
+        with arithmetic(layout.remainder):
             start = None if earlier is None else warm_start(design, posed, self.threshold_names, earlier)
-            self.solution = Solution(Optimum(objective, start, TOLERANCE))
+            self.solution = Solution(Optimum(objective, start, tolerance))
         self.structure, self.converged = self.solution.objective.structure, self.solution.converged
         absorbed = diagnostics.absorbed_groups(design, self.structure.fixed)
         estimated = posed.fixed_effects(self.solution.locations)

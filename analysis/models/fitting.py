@@ -43,6 +43,7 @@ def clmm(
     link: Link = "logit",
     reml: bool = False,
     start: Fit | None = None,
+    exact: bool = True,
 ) -> Fit:
     """Fit a cumulative link mixed model by the Laplace approximation, as R's `ordinal::clmm` does.
 
@@ -50,6 +51,8 @@ def clmm(
     With `reml`, variances are corrected for the fixed effects and tests are Satterthwaite's t. Prefer that
     when an effect is compared between a few dozen speakers or fewer, where Wald's z rejects too often.
     `start` is an earlier fit of a similar model to similar rows. It saves steps, and changes no result.
+    With `exact=False`, a large design stops a little short of the maximum, and a very large crossed one under
+    REML approximates a determinant; `fit.approximate` says whether it did.
     """
     started = perf_counter()
     require([link], get_args(Link), "link")
@@ -62,8 +65,8 @@ def clmm(
     design, column = _read(data, parsed, levels, notes)
     response = _categories(column, levels, notes)
     with arithmetic():
-        posed = pose_ordinal(Structure(design), response.codes, link, reml)
-    return Fit(Observed(design, response, notes), posed, start.as_start() if start else None, started)
+        posed = pose_ordinal(Structure(design, exact or not reml), response.codes, link, reml)
+    return Fit(Observed(design, response, notes), posed, start.as_start() if start else None, exact, started)
 
 
 def lmm(
@@ -74,11 +77,12 @@ def lmm(
     reml: bool = True,
     residual_by: str | None = None,
     start: Fit | None = None,
+    exact: bool = True,
 ) -> Fit:
     """Fit a linear mixed model with Satterthwaite's degrees of freedom, as R's `lmerTest::lmer` does.
 
     Without a random term this is ordinary least squares. `residual_by` names a factor whose levels each get a
-    residual SD, as in Welch's t test. `levels` and `start` are as for `clmm`.
+    residual SD, as in Welch's t test. `levels`, `start` and `exact` are as for `clmm`.
     """
     started = perf_counter()
     notes: list[FitWarning] = []
@@ -91,9 +95,11 @@ def lmm(
                 "cannot be told from the residual. Remove that term or its slope."
             )
     with arithmetic():
-        posed = pose_continuous(Structure(design), values, _residual_codes(design, residual_by), reml)
+        posed = pose_continuous(
+            Structure(design, exact or not reml), values, _residual_codes(design, residual_by), reml
+        )
     observed = Observed(design, values, notes, residual_by)
-    return Fit(observed, posed, start.as_start() if start else None, started)
+    return Fit(observed, posed, start.as_start() if start else None, exact, started)
 
 
 def _residual_codes(design: Matrices, residual_by: str | None) -> Codes:

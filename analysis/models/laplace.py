@@ -10,6 +10,7 @@ import numpy as np
 from .arrays import Floats
 from .cholesky import Cholesky
 from .families import Answers, Normal
+from .iterative import IterativeSolver
 from .objective import Objective
 from .reml import Restriction
 
@@ -25,7 +26,7 @@ class Point:
     """The objective at one value of the parameters, from a guess at the random effects' mode.
 
     The search for the mode ends when a step gains less than `tolerance`; with None the guess is taken as it
-    is. It can start from a `nearby` point's factorisation.
+    is. It starts from a `nearby` point's factorisation, which it takes away from that point.
     """
 
     def __init__(
@@ -34,7 +35,7 @@ class Point:
         parameters: Floats,
         mode: Floats,
         tolerance: float | None,
-        nearby: Cholesky | None = None,
+        nearby: "Point | None" = None,
     ) -> None:
         self.objective, self.parameters, self.mode = objective, parameters, mode
         self.structure = structure = objective.structure
@@ -45,12 +46,12 @@ class Point:
         self.answers = self._answers(mode)
         if not np.isfinite(self.answers.loglik):
             raise np.linalg.LinAlgError
-        if objective.ordinal:
-            if tolerance is not None:
-                self._find_mode(tolerance, nearby or self._factorise())
-            self.cholesky = self._factorise()
-        else:
-            self.cholesky = self._factorise()
+        if objective.ordinal and tolerance is not None:
+            self._find_mode(tolerance, nearby)
+        elif nearby:
+            nearby.give_up_cholesky()
+        self.cholesky = self._factorise()
+        if not objective.ordinal:
             self.mode = mode + self.cholesky.solve(self.gather @ self.answers.score - mode)
             self.answers = self._answers(self.mode)
         self.value = self.mode @ self.mode / 2 - self.answers.loglik + self.cholesky.half_log_determinant
@@ -65,10 +66,16 @@ class Point:
         return self.objective.response.at(own, self.offset + self.spread @ mode)
 
     def _factorise(self) -> Cholesky:
-        return Cholesky(self.structure.layout, self.loadings, self.answers.weight)
+        solver = IterativeSolver if self.structure.layout.approximate else Cholesky
+        return solver(self.structure.layout, self.loadings, self.answers.weight)
 
-    def _find_mode(self, tolerance: float, cholesky: Cholesky) -> None:
+    def give_up_cholesky(self) -> Cholesky | None:
+        """Once the curvature is known, the factorisation is needed no more, and it is most of the memory."""
+        return vars(self).pop("cholesky", None)
+
+    def _find_mode(self, tolerance: float, nearby: "Point | None") -> None:
         """Newton's method, keeping an old factorisation for as long as it converges quickly."""
+        cholesky = (nearby and nearby.give_up_cholesky()) or self._factorise()
         gain = np.inf
         for _ in range(MAX_MODE_STEPS):
             residual = self.gather @ self.answers.score - self.mode

@@ -54,8 +54,9 @@ def minimise(objective: Objective, start: Floats | None, tolerance: float) -> St
     Slow progress means a curved valley or the noise of rounding. So each further round turns the random
     columns to the covariance's own axes, which straightens the valley, and asks for a little less.
     """
+    mode_tolerance = ROUGHEST_MODE if start is None else MODE_SHARE
     start = cold_start(objective) if start is None else start
-    here = Curvature(Point(objective, start, np.zeros(objective.structure.layout.size), ROUGHEST_MODE))
+    here = Curvature(Point(objective, start, np.zeros(objective.structure.layout.size), mode_tolerance))
     for attempt in range(ROUNDS):
         loosened = min(tolerance * LOOSENING**attempt, LOOSEST_TOLERANCE)
         try:
@@ -115,7 +116,7 @@ def _search(here: Curvature, step: Floats, mode_tolerance: float) -> Point | Non
         parameters = moved_by(point, step / CUT**cuts)
         mode = point.mode + here.motion @ (parameters - point.parameters)
         try:
-            trial = Point(point.objective, parameters, mode, mode_tolerance, point.cholesky)
+            trial = Point(point.objective, parameters, mode, mode_tolerance, point)
         except np.linalg.LinAlgError:
             continue
         noise = ROUNDING * abs(point.value) + mode_tolerance

@@ -6,8 +6,9 @@ eliminates the effects that lie within its blocks, and what no stage takes is a 
 Costs are rough nanoseconds for one factorisation with its inverse. Only their ratios matter.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
@@ -18,20 +19,26 @@ from .arrays import Codes, Floats
 from .partitions import Partition, RandomLevels
 
 MAX_REMAINDER = 8000
-MAX_STAGE_ENTRIES = 200_000_000
+MAX_STAGE_ENTRIES = 250_000_000
 MAX_STAGES = 3
 
 MULTIPLY_COST = 0.04
 """Of one multiplication and addition within a product of large matrices."""
 ENTRY_COST = 8.0
 """Of filling, copying and reading one stored entry."""
-SCATTER_COST = 8.0
+SCATTER_COST = 4.0
 """Of updating and reading an entry through its address."""
 SMALL_INVERSE_COST = 700.0
 """Of a call of LAPACK for one block."""
 STAGE_COST = 1e5
 SEARCH_COST = 30.0
 """For each row and term: an order that costs less than this does not repay a search for a better one."""
+
+APPROXIMATE_FROM = 1e8
+APPROXIMATE_OVERHEAD = 4
+"""An approximate order has to be this many times cheaper, because its solves take iterations."""
+FEWEST_APPROXIMATE_BLOCKS = 30
+"""Leaving out their coupling miscounts about one of these blocks' degrees of freedom."""
 
 
 def block_cost(width: ArrayLike, reach: ArrayLike, *, dense: bool) -> Floats:
@@ -44,7 +51,7 @@ def block_cost(width: ArrayLike, reach: ArrayLike, *, dense: bool) -> Floats:
     cost = MULTIPLY_COST * products + ENTRY_COST * width * (3 * width + reach)
     cost += np.where(width > 1, SMALL_INVERSE_COST, 0)
     if not dense:
-        cost += SCATTER_COST * reach * (reach / 2 + width)
+        cost += SCATTER_COST * reach * (reach + 2 * width)
     return np.asarray(cost)
 
 
@@ -57,41 +64,66 @@ class Order:
     sparse_cost: float
     """Of the stages if none is dense, which is what a longer chain builds on."""
     cost: float
+    approximate: bool = False
+    """Whether the last partition crosses the one before, and what couples its blocks is left out."""
 
 
-def cheapest_order(terms: Sequence[RandomLevels], rows: int) -> Order:
-    effects = sum(term.count * term.effects for term in terms)
-    best = Order((), effects, False, 0, _remainder_cost(effects))
-    known: dict[bytes, Partition] = {}
-
-    def partition(block: Codes) -> Partition:
-        block = pd.factorize(block)[0]
-        if (key := block.tobytes()) not in known:
-            known[key] = Partition(block, terms)
-        return known[key]
-
-    def worth_searching() -> bool:
-        return best.cost > 2 * STAGE_COST + SEARCH_COST * rows * len(terms)
-
-    orders: list[Order] = []
-    empty = best
-    for term in sorted(terms, key=lambda term: -term.count):
-        if worth_searching() or not orders:
-            orders.append(_extended(empty, partition(term.codes)))
-            best = min(best, orders[-1], key=lambda order: order.cost)
-    for _ in range(MAX_STAGES - 1):
-        shorter, orders = sorted(orders, key=lambda order: order.cost), []
-        for order in shorter:
-            if worth_searching() and order.sparse_cost < best.cost:
-                for coarser in dict.fromkeys(map(partition, _coarser_blocks(order.chain[-1]))):
-                    orders += [_extended(order, coarser), _extended(empty, coarser)]
-                best = min(best, *orders, best, key=lambda order: order.cost)
+def cheapest_order(terms: Sequence[RandomLevels], rows: int, exact: bool) -> Order:
+    search = _Search(terms, rows)
+    best = search.best
+    if not exact and best.cost > APPROXIMATE_FROM:
+        near = min(search.approximate_orders(), key=_cost, default=best)
+        if APPROXIMATE_OVERHEAD * near.cost < best.cost:
+            best = near
     if best.cost == np.inf:
         raise InputError(
             f"The model has too many crossed random effects: the limit is {MAX_REMAINDER:,} besides "
             "those of the largest grouping factor. Remove a random term or a slope."
         )
     return best
+
+
+def _cost(order: Order) -> float:
+    return order.cost
+
+
+class _Search:
+    """Tries each term's levels as the first blocks, then merges blocks that share another term's level."""
+
+    def __init__(self, terms: Sequence[RandomLevels], rows: int) -> None:
+        self.terms = terms
+        self.cheap_enough = 2 * STAGE_COST + SEARCH_COST * rows * len(terms)
+        self.known: dict[bytes, Partition] = {}
+        effects = sum(term.count * term.effects for term in terms)
+        self.empty = self.best = Order((), effects, False, 0, _remainder_cost(effects))
+        self.tried: list[Order] = []
+        for term in sorted(terms, key=lambda term: -term.count):
+            self._try(self.empty, self._partition(term.codes))
+            if self.best.cost <= self.cheap_enough:
+                return
+        for length in range(1, MAX_STAGES):
+            for order in sorted((order for order in self.tried if len(order.chain) == length), key=_cost):
+                if self.best.cost > max(self.cheap_enough, order.sparse_cost):
+                    for coarser in dict.fromkeys(map(self._partition, _coarser_blocks(order.chain[-1]))):
+                        self._try(order, coarser)
+                        self._try(self.empty, coarser)
+
+    def _partition(self, block: Codes) -> Partition:
+        block = pd.factorize(block)[0]
+        if (key := block.tobytes()) not in self.known:
+            self.known[key] = Partition(block, self.terms)
+        return self.known[key]
+
+    def _try(self, order: Order, partition: Partition) -> None:
+        self.tried.append(_extended(order, partition))
+        self.best = min(self.best, self.tried[-1], key=_cost)
+
+    def approximate_orders(self) -> Iterator[Order]:
+        """One partition on each side of the crossing, such as listeners and then speakers."""
+        for first, second in permutations(self.known.values(), 2):
+            if min(first.count, second.count) >= FEWEST_APPROXIMATE_BLOCKS:
+                order = _extended(_extended(self.empty, first), second, only_dense=True)
+                yield replace(order, approximate=True)
 
 
 def _coarser_blocks(partition: Partition) -> list[Codes]:
@@ -103,14 +135,14 @@ def _remainder_cost(size: int) -> float:
     return np.inf if size > MAX_REMAINDER else MULTIPLY_COST * size**3 / 2 + ENTRY_COST * size**2
 
 
-def _extended(order: Order, partition: Partition) -> Order:
+def _extended(order: Order, partition: Partition, *, only_dense: bool = False) -> Order:
     width = partition.added_to(order.chain[-1] if order.chain else None)
     width, reach = width[width > 0], partition.reach[width > 0]
     remainder = order.remainder - int(width.sum())
     sparse = dense = np.inf
-    if (width * (width + reach) + reach**2 / 2).sum() <= MAX_STAGE_ENTRIES:
+    if not only_dense and (width * (width + reach) + reach**2).sum() <= MAX_STAGE_ENTRIES:
         sparse = order.sparse_cost + 2 * STAGE_COST + float(block_cost(width, reach, dense=False).sum())
-    if (width * (width + remainder)).sum() <= MAX_STAGE_ENTRIES / 3:
+    if (width * (width + remainder)).sum() <= MAX_STAGE_ENTRIES / 4:
         dense = order.sparse_cost + STAGE_COST + float(block_cost(width, remainder, dense=True).sum())
     cost = min(sparse, dense) + _remainder_cost(remainder)
     return Order((*order.chain, partition), remainder, dense < sparse, sparse, cost)

@@ -55,13 +55,17 @@ class Partition:
             alone[:] = False
         return Links(block, level, alone[level])
 
-    def added_to(self, finer: "Partition | None") -> Codes:
-        """For each block, its effects that did not already lie within a block of a finer partition."""
-        if finer is None:
+    def added_to(self, earlier: "Partition | None") -> Codes:
+        """For each block, its effects that did not already lie within a block of an earlier partition."""
+        if earlier is None:
             return self.inside
-        parent = np.empty(finer.count, dtype=np.intp)
-        parent[finer.block] = self.block
-        return self.inside - np.bincount(parent, finer.inside, self.count).astype(np.intp)
+        added = np.zeros(self.count, dtype=np.intp)
+        for term, links, taken in zip(self.terms, self.links, earlier.links, strict=True):
+            left = np.ones(term.count, dtype=bool)
+            left[taken.level[taken.inside]] = False
+            new = links.inside & left[links.level]
+            added += term.effects * np.bincount(links.block[new], minlength=self.count)
+        return added
 
     def joined_by(self, links: Links) -> Codes:
         """Each row's block, once blocks that share a level of these links are merged."""

@@ -11,7 +11,6 @@ FLAT = 1e-4
 """The least curvature granted to a variance that the data do not determine."""
 ZERO_ROOT = 1e-2
 """Below this SD, in the optimiser's units, a variance by level is treated as lying at zero."""
-TINY = 1e-12
 
 
 def covariance_of_variances(information: Floats) -> Floats:
@@ -55,10 +54,8 @@ class Satterthwaite:
         point = curvature.point
         place = point.objective.diagonal[column] - point.objective.variances.start
         sd, effects = point.root[column, column], point.structure.effects_of[column]
-        # The levels' squared totals, and what they would be on average: the gradient is their difference.
-        observed = float(np.sum(curvature.totals[effects] ** 2))
-        expected = max(observed + point.root_gradient[column, column] / sd, observed)
-        scale = np.sqrt(expected / max(observed, TINY)) / (2 * sd)
+        observed, expected = curvature.squared_totals(column)
+        scale = np.sqrt(max(expected / observed, 1)) / (2 * sd)
         information[place] *= scale
         information[:, place] *= scale
         # This bound holds for any design, and steps in where the levels agree exactly.

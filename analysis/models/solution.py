@@ -47,8 +47,7 @@ class Solution:
             covariance += carried @ covariance_of_variances(profile) @ carried.T
         else:
             if at_zero(optimum.point).any():
-                information = optimum.curvature.information
-                profile = information[far, far] - information[far, near] @ covariance @ information[near, far]
+                profile = optimum.curvature.of_variances
             self._satterthwaite = Satterthwaite(optimum.curvature, profile)
         self.locations, self.given_variances = optimum.locations(covariance), optimum.given_variances()
         self.converged = True
@@ -58,7 +57,7 @@ class Solution:
         objective, point = self.objective, curvature.point
         if self.asymptotic:
             observed = range(objective.size)
-        elif objective.ordinal:
+        elif objective.ordinal or objective.structure.layout.approximate:
             observed = range(0)
         else:
             observed = range(objective.variances.start, objective.size)
@@ -69,7 +68,7 @@ class Solution:
             # The mode's exact derivative leaves an error of second order, so no search for it is needed.
             mode = point.mode + DIFFERENCE * curvature.motion[:, index]
             hessian[:, index] = (
-                Point(objective, parameters, mode, None).gradient - point.gradient
+                Point(objective, parameters, mode, None, point).gradient - point.gradient
             ) / DIFFERENCE
         return hessian
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from .ordering import STAGE_COST, block_cost
 
 PADDING = 0.15
 """The share of a batch's work that may go into padding its blocks to one shape."""
-BATCH_ENTRIES = 500_000
+BATCH_ENTRIES = 200_000
 """A batch's update of later effects has at most about this many entries, which keeps it in the cache."""
 
 
@@ -28,8 +28,8 @@ class Batch:
     """In the vector of all effects. The next two are parts of the flat storage."""
     pivots: slice
     coupling: slice
-    targets: NDArray[np.int32] = field(init=False)
-    """In a sparse stage, blocks × pairs: the address of each pair of the effects that a block reaches."""
+    targets: NDArray[np.signedinteger[Any]] = field(init=False)
+    """In a sparse stage, blocks × reach × reach: the address of each pair of effects that a block reaches."""
 
     def pivots_in(self, flat: Floats) -> Floats:
         return flat[self.pivots].reshape(len(self.blocks), self.width, self.width)
@@ -90,23 +90,3 @@ def _alike(blocks: Codes, width: Codes, reach: Codes, dense: bool) -> Iterator[C
     cut = 1 + np.argmin(padded_costs(order[:-1]) + padded_costs(order[:0:-1])[::-1])
     yield from _alike(blocks[order[:cut]], width, reach, dense)
     yield from _alike(blocks[order[cut:]], width, reach, dense)
-
-
-@dataclass(frozen=True)
-class Triangle:
-    """The pairs i ≤ j of a symmetric matrix, in a row."""
-
-    first: Codes
-    second: Codes
-    in_square: Codes
-    """Where each pair lies in the flattened matrix."""
-    of_square: Codes
-    """The pair that each entry of the matrix is."""
-
-
-@cache
-def triangle(size: int) -> Triangle:
-    first, second = np.triu_indices(size)
-    of_square = np.empty((size, size), dtype=np.intp)
-    of_square[first, second] = of_square[second, first] = np.arange(len(first))
-    return Triangle(first, second, first * size + second, of_square)

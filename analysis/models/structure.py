@@ -23,7 +23,7 @@ class Structure:
     columns of a variance by level share one: they cover different rows.
     """
 
-    def __init__(self, design: Matrices) -> None:
+    def __init__(self, design: Matrices, exact: bool = True) -> None:
         self.rows = design.rows
         self.fixed = FixedColumns(design)
         groupings = design.groupings
@@ -45,7 +45,7 @@ class Structure:
         line_codes, self.line_of = _lines(groupings)
         self.onto_lines = np.eye(len(line_codes))[:, self.line_of]
         """Lines × random columns: adds the columns that share a line."""
-        self.layout = Elimination(line_codes, self.rows)
+        self.layout = Elimination(line_codes, self.rows, exact)
         self.effects_of = [self._effects_of(column, line_codes) for column in range(sum(widths))]
         """For each random column, its effects in the order of the levels."""
 

@@ -11,7 +11,9 @@ from .tables import as_records, plain, table_html, table_text
 
 
 def as_data(fit: Estimated) -> dict[str, Any]:
-    names = "model formula link reml rows repeated_rows groups converged singular loglik aic sigma"
+    names = (
+        "model formula link reml approximate rows repeated_rows groups converged singular loglik aic sigma"
+    )
     return {name: plain(getattr(fit, name)) for name in names.split()} | {
         "thresholds": as_records(fit.thresholds),
         "coefficients": as_records(fit.coefficients.drop(columns="df" if fit.solution.asymptotic else [])),

@@ -22,7 +22,7 @@ FORMULAS = [
 def either_layout(request, monkeypatch):
     """Whatever it costs, eliminate by the term with the most levels, and then by a coarser partition."""
 
-    def forced_order(terms, rows):
+    def forced_order(terms, rows, exact):
         chain = []
         if request.param != "no stage":
             chain.append(Partition(max(terms, key=lambda term: term.count).codes, terms))
