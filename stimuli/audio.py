@@ -2,82 +2,41 @@
 
 import io
 import math
-import re
 import wave
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-import soundfile
 import soxr
 from numpy.typing import NDArray
 
-from .errors import InputError
+from .decoding import AudioError, decode_audio
 
 Samples = NDArray[np.float32]
 
 SUFFIXES = (".wav", ".flac", ".mp3", ".ogg", ".opus", ".m4a")
-MAX_MINUTES = 30
+MIN_SECONDS = 0.05
+"""About the length of one speech sound."""
 PEAK = 10 ** (-1 / 20)
 """1 dB below full scale, which leaves room for the peaks between samples."""
 SILENCE_LUFS = -60.0
 
-_MIN_RATE = 4000
-_STREAMED_SIZE = 0x7F000000
-"""A WAV file written as a stream gives a size above this, in place of the one that it could not know."""
 _LOUDNESS_BLOCK_SECONDS = 0.4
 
 
 def read_audio(path: Path, sample_rate: int | None = None) -> tuple[Samples, int]:
-    """The mean of a file's channels and its rate, after resampling to `sample_rate` if that is given."""
-    if not path.is_file():
-        raise InputError(f"{path} does not exist.")
-    samples, rate = _read_with_libsndfile(path) or _read_with_ffmpeg(path)
-    if not np.isfinite(samples).all():
-        raise InputError(f"{path} holds samples that are not numbers. Export it again.")
-    return resample(samples, rate, sample_rate or rate), sample_rate or rate
+    """A file's sound as one channel, and its rate, after resampling to `sample_rate` if that is given."""
+    channels, rate = decode_audio(path)
+    return resample(_mono(channels), rate, sample_rate or rate), sample_rate or rate
 
 
-def _read_with_libsndfile(path: Path) -> tuple[Samples, int] | None:
-    """Not MP3, of which libsndfile reads only the start when a varying bit rate misleads its estimate."""
-    with suppress(soundfile.LibsndfileError), soundfile.SoundFile(path) as file:
-        if file.format == "MP3":
-            return None
-        _check_length(path, file.frames, file.samplerate)
-        sizes = re.search(r"^data : (\d+) \(should be (\d+)\)", file.extra_info, re.MULTILINE)
-        if sizes and int(sizes[2]) * 1.01 < int(sizes[1]) < _STREAMED_SIZE:
-            raise InputError(f"{path} is cut short: its header promises more audio. Copy or export it again.")
-        return file.read(dtype="float32", always_2d=True).mean(axis=1), file.samplerate
-    return None
-
-
-def _read_with_ffmpeg(path: Path) -> tuple[Samples, int]:
-    """Playlists, which could name other files, are not among the formats allowed."""
-    import av
-
-    blocks, length, rate = [], 0, 0
-    try:
-        with (
-            path.open("rb") as file,
-            av.open(file, "r", options={"format_whitelist": "mp3,mov,aac,webm"}) as media,
-        ):
-            to_floats = av.AudioResampler(format="fltp")
-            for frame in media.decode(audio=0):
-                rate, length = frame.sample_rate, length + frame.samples
-                _check_length(path, length, rate)
-                blocks += [block.to_ndarray().mean(axis=0) for block in to_floats.resample(frame)]
-    except (av.FFmpegError, IndexError, OSError):
-        blocks = []
-    if not blocks:
-        raise InputError(f"{path} cannot be read as audio. Export it again as WAV, FLAC, MP3, Ogg or M4A.")
-    return np.concatenate(blocks).astype(np.float32), rate
-
-
-def _check_length(path: Path, frames: int, rate: int) -> None:
-    if rate < _MIN_RATE:
-        raise InputError(f"{path} has a sample rate of {rate} Hz, which is too low for speech.")
-    if frames > MAX_MINUTES * 60 * rate:
-        raise InputError(f"{path} is longer than the limit of {MAX_MINUTES} minutes. Cut it into sentences.")
+def _mono(channels: Samples) -> Samples:
+    """The mean of the channels; the loudest alone where they are out of phase and would cancel."""
+    if channels.shape[1] == 1 or not len(channels):
+        return channels[:, 0]
+    mean: Samples = channels.mean(axis=1)
+    powers = channels.var(axis=0, dtype=float)
+    power_if_unrelated = powers.mean() / len(powers)
+    return channels[:, powers.argmax()] if mean.var() < power_if_unrelated / 2 else mean
 
 
 def resample(samples: Samples, rate: int, to: int) -> Samples:
@@ -104,11 +63,15 @@ def standardise(path: Path, *, sample_rate: int, loudness: float) -> Samples:
 
     One whose peak would pass `PEAK` stays that much quieter.
     """
-    samples, _ = read_audio(path, sample_rate)
-    samples = samples - samples.mean() if len(samples) else samples
+    samples, rate = read_audio(path)
+    if 0 < len(samples) < MIN_SECONDS * rate:
+        milliseconds = 1000 * len(samples) / rate
+        raise AudioError(path, f"lasts only {milliseconds:.0f} ms. Replace it, or remove its row.")
+    # The offset goes first, since resampling would turn its two edges into clicks.
+    samples = resample(samples - samples.mean(), rate, sample_rate) if len(samples) else samples
     measured = loudness_of(samples, sample_rate)
     if measured < SILENCE_LUFS:
-        raise InputError(f"{path} is silent. Replace it, or remove its row.")
+        raise AudioError(path, "is silent. Replace it, or remove its row.")
     samples = _amplified(samples, loudness - measured)
     # The meter's gate depends on the level, so the first gain can be slightly off.
     samples = _amplified(samples, loudness - loudness_of(samples, sample_rate))

@@ -1,17 +1,15 @@
 """The stimulus table: one row per recording."""
 
-import os
 import posixpath
-import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
-from pathlib import Path, PurePosixPath
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from pathlib import PurePosixPath
+from typing import NamedTuple
 
 import pandas as pd
 
-from .audio import SUFFIXES
-from .errors import InputError
-from .patterns import Pattern
+from .errors import InputError, Problem
+from .file_names import forward_slashes, same_name_key
 
 ORIGINAL = "original"
 """The system of a real recording."""
@@ -30,7 +28,11 @@ COLUMNS = (
     "role",
 )
 
-_Problems = Iterator[tuple[int, str]]
+
+class _Fault(NamedTuple):
+    row: int
+    column: str
+    message: str
 
 
 def validate(table: pd.DataFrame, name: str, existing: Collection[str] = ()) -> pd.DataFrame:
@@ -42,7 +44,7 @@ def validate(table: pd.DataFrame, name: str, existing: Collection[str] = ()) -> 
         raise InputError(f"{name} lists no recordings. Add one row for each.")
     further = [column for column in table.columns if column not in COLUMNS]
     table = table.reindex(columns=[*COLUMNS, *further]).astype("str").fillna("")
-    table["file"] = table["file"].map(_forward_slashes)
+    table["file"] = table["file"].map(forward_slashes)
     table["system"] = table["system"].mask(table["system"].str.casefold() == ORIGINAL, ORIGINAL)
     table["role"] = table["role"].str.casefold().replace({"": "test", "enrollment": "enrolment"})
     table["recording"] = table["recording"].mask(table["recording"] == "", _recording_ids(table))
@@ -59,10 +61,10 @@ def validate(table: pd.DataFrame, name: str, existing: Collection[str] = ()) -> 
         *_reference_problems(table, targets),
     ]
     if problems:
-        raise InputError(*(f"{name}, row {row}: {problem}" for row, problem in sorted(problems)))
-    table["reference"] = [
-        reference and targets[_forward_slashes(reference)] for reference in table["reference"]
-    ]
+        raise InputError(
+            *(Problem(message, name, (column,), row=row) for row, column, message in sorted(problems))
+        )
+    table["reference"] = [reference and _meant(reference, targets) for reference in table["reference"]]
     return table
 
 
@@ -80,10 +82,6 @@ def sentence_of(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
 
 
-def _forward_slashes(file: str) -> str:
-    return file and posixpath.normpath(file.replace("\\", "/"))
-
-
 def _recording_ids(table: pd.DataFrame) -> pd.Series:
     ids = table["speaker"] + "/" + table["system"] + "/" + table["item"]
     stems = table["file"].map(lambda file: PurePosixPath(file).stem)
@@ -92,31 +90,59 @@ def _recording_ids(table: pd.DataFrame) -> pd.Series:
 
 def _reference_targets(table: pd.DataFrame, existing: Collection[str]) -> dict[str, str]:
     """The recording meant by each way of naming one: its id, its file, or a file name that is unique."""
-    files = dict(zip(table["file"][::-1], table["recording"][::-1], strict=True))
-    counts = Counter(map(posixpath.basename, files))
-    short = {base: target for file, target in files.items() if counts[base := posixpath.basename(file)] == 1}
-    return short | files | {_forward_slashes(target): target for target in (*existing, *table["recording"])}
+    first_rows = table.drop_duplicates("file")
+    files = dict(zip(first_rows["file"], first_rows["recording"], strict=True))
+    ids = {forward_slashes(recording): recording for recording in (*existing, *table["recording"])}
+    return _unique(files, same_name_key, _base_key, posixpath.basename) | files | ids
 
 
-def _cell_problems(table: pd.DataFrame) -> _Problems:
+def _unique(files: dict[str, str], *spellings: Callable[[str], str]) -> dict[str, str]:
+    """The recording of each other spelling of a file, where no second file is spelt that way."""
+    found = {}
+    for spelling in spellings:
+        counts = Counter(map(spelling, files))
+        found |= {spelling(file): target for file, target in files.items() if counts[spelling(file)] == 1}
+    return found
+
+
+def _base_key(file: str) -> str:
+    return same_name_key(posixpath.basename(file))
+
+
+def _meant(reference: str, targets: dict[str, str]) -> str | None:
+    name = forward_slashes(reference)
+    return targets.get(name) or targets.get(same_name_key(name))
+
+
+def _cell_problems(table: pd.DataFrame) -> Iterator[_Fault]:
     for column in REQUIRED:
         for row in table.index[table[column] == ""]:
-            yield row, f"{column} is empty. Fill it in, or remove a row that is not a recording."
+            yield _Fault(
+                row, column, f"{column} is empty. Fill it in, or remove a row that is not a recording."
+            )
     for row in table.index[~table["role"].isin(ROLES)]:
-        yield row, f"role is {table.at[row, 'role']!r}. Write one of {', '.join(ROLES)}."
+        yield _Fault(row, "role", f"role is {table.at[row, 'role']!r}. Write one of {', '.join(ROLES)}.")
 
 
-def _id_problems(table: pd.DataFrame, existing: Collection[str]) -> _Problems:
+def _id_problems(table: pd.DataFrame, existing: Collection[str]) -> Iterator[_Fault]:
     first: dict[str, int] = {}
     taken = set(existing)
     for row, recording in zip(table.index, table["recording"], strict=True):
         if recording in taken:
-            yield row, f"the study already has {recording}. Give this recording another system or item."
+            yield _Fault(
+                row,
+                "recording",
+                f"the study already has {recording}. Give this recording another system or item.",
+            )
         elif first.setdefault(recording, row) != row:
-            yield row, f"{recording} is also on row {first[recording]}. Remove one, or give it another item."
+            yield _Fault(
+                row,
+                "recording",
+                f"{recording} is also on row {first[recording]}. Remove one, or give it another item.",
+            )
 
 
-def _set_problems(table: pd.DataFrame) -> _Problems:
+def _set_problems(table: pd.DataFrame) -> Iterator[_Fault]:
     first: dict[str, str] = {}
     tested_in_sets = ((table["speaker_set"] != "") & (table["role"] == "test")).any()
     distinct = table.drop_duplicates(["speaker", "speaker_set", "role"])
@@ -125,58 +151,28 @@ def _set_problems(table: pd.DataFrame) -> _Problems:
             continue
         if first.setdefault(speaker, speaker_set) != speaker_set:
             clash = f"speaker {speaker} is in {speaker_set} here and in {first[speaker]} above."
-            yield row, f"{clash} A speaker has one set: give different people different names."
+            yield _Fault(
+                row, "speaker_set", f"{clash} A speaker has one set: give different people different names."
+            )
         elif tested_in_sets and role == "test" and not speaker_set:
-            yield row, f"speaker {speaker} has no speaker_set, but others do. Fill it in."
+            yield _Fault(
+                row, "speaker_set", f"speaker {speaker} has no speaker_set, but others do. Fill it in."
+            )
 
 
-def _reference_problems(table: pd.DataFrame, targets: dict[str, str]) -> _Problems:
+def _reference_problems(table: pd.DataFrame, targets: dict[str, str]) -> Iterator[_Fault]:
     for row, recording, reference in table.loc[
         table["reference"] != "", ["recording", "reference"]
     ].itertuples():
-        target = targets.get(_forward_slashes(reference))
+        target = _meant(reference, targets)
         if target is None:
             remedy = "Give it a row, with the role enrolment if it is not to be rated."
-            yield row, f"the reference {reference} is not the file or the id of any row. {remedy}"
+            yield _Fault(
+                row, "reference", f"the reference {reference} is not the file or the id of any row. {remedy}"
+            )
         elif target == recording:
-            yield row, "the recording is its own reference. Name an original, or leave reference empty."
-
-
-def draft(folder: Path, pattern: str) -> pd.DataFrame:
-    """A stimulus table of the audio under `folder`, labelled by a pattern of its paths.
-
-    In `{speaker}/{system}/{item}.wav`, each name in braces is a column, and `*` is text to ignore.
-    Audio that does not fit is a problem, so that no recording is left out unnoticed.
-    """
-    shape = PurePosixPath(_forward_slashes(pattern))
-    one_format = shape.suffix.lower() in SUFFIXES
-    stems = Pattern(str(shape.with_suffix("") if one_format or shape.suffix == ".*" else shape))
-    if not set(REQUIRED[1:]) <= set(stems.names) or "file" in stems.names:
-        raise InputError(
-            f"The pattern {pattern} needs {{speaker}}, {{system}} and {{item}}, and no {{file}}."
-        )
-    rows = []
-    strays: dict[str, list[Path]] = defaultdict(list)
-    for file in _audio_files(folder):
-        stem = file.relative_to(folder).with_suffix("")
-        labels = stems.match(unicodedata.normalize("NFC", stem.as_posix()))
-        if not labels or len(stem.parts) != len(shape.parts):
-            strays["Move it, or change the pattern: * is any text."].append(file)
-        elif one_format and file.suffix.lower() != shape.suffix.lower():
-            strays["End the pattern in .* to take every format."].append(file)
-        else:
-            rows.append({"file": str(file.absolute()), **labels})
-    problems = [
-        f"{first} does not fit {pattern}{f', like {len(more)} more' if more else ''}. {remedy}"
-        for remedy, (first, *more) in strays.items()
-    ]
-    if problems or not rows:
-        raise InputError(*problems or [f"{folder} holds no audio that fits {pattern}."])
-    return validate(pd.DataFrame(rows, index=range(2, len(rows) + 2)), f"The table drafted from {folder}")
-
-
-def _audio_files(folder: Path) -> Iterator[Path]:
-    for parent, folders, files in os.walk(folder, followlinks=True):
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
-        audio = (name for name in files if name.lower().endswith(SUFFIXES) and not name.startswith("."))
-        yield from (Path(parent, name) for name in sorted(audio))
+            yield _Fault(
+                row,
+                "reference",
+                "the recording is its own reference. Name an original, or leave reference empty.",
+            )

@@ -1,5 +1,6 @@
 from collections import Counter
 
+from ...stimuli.errors import InputError
 from .arguments import StudyPath
 from .console import warn
 
@@ -11,13 +12,11 @@ def command(folder: StudyPath) -> None:
     """
     import pandas as pd
 
-    from ..store.setup import needs_upgrade, require_kind
-    from ..study.checks import design_notes
-    from ..workspace.study import load_checked
+    from ..workspace.workspace import Workspace
 
-    study = load_checked(folder)
-    if study.folder.secret.exists() and not needs_upgrade(study.folder):
-        require_kind(study.folder, rehearsal=study.settings.rehearsal)
+    readiness = Workspace(folder).check()
+    if not (study := readiness.study):
+        raise InputError(*readiness.problems)
     design = study.design
     print(f"{study.title}: a {'rehearsal' if study.settings.rehearsal else 'real study'}, ready to serve.")
     for block in study.settings.blocks:
@@ -38,5 +37,5 @@ def command(folder: StudyPath) -> None:
         with pd.option_context("display.unicode.east_asian_width", True):
             print(cells.rename_axis(index=None, columns=None).to_string())
     print(f"\nAbout {design.expected_minutes:.0f} minutes for each listener.")
-    for note in design_notes(design):
+    for note in readiness.notes:
         warn(f"Note: {note}")

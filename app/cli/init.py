@@ -1,16 +1,18 @@
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from ...stimuli.errors import InputError
+from ...stimuli.errors import InputError, Key
 from .console import progress, warn
 
+if TYPE_CHECKING:
+    import pandas as pd
 
-class Template(StrEnum):
-    similarity = "similarity"
-    accent = "accent"
+_DEFAULT_TEMPLATE = "similarity"
+_TEMPLATES = sorted(path.stem for path in (Path(__file__).parents[2] / "templates" / "study").glob("*.yaml"))
+"""For the help, which must not wait for the libraries that the workspace imports."""
 
 
 class Language(StrEnum):
@@ -22,77 +24,115 @@ def command(
     folder: Annotated[
         Path, Argument(metavar="DIR", help="The new study folder, or a study to add recordings to.")
     ],
-    stimuli: Annotated[
-        Path | None, Option(help="The stimulus table; with --pattern, a folder of audio.")
-    ] = None,
+    stimuli: Annotated[Path | None, Option(help="The stimulus table, or a folder of audio.")] = None,
     pattern: Annotated[
-        str | None, Option(help="How the folder's files are named, such as {speaker}/{system}/{item}.wav.")
+        list[str] | None,
+        Option(
+            help='How the folder\'s files are named, such as "{speaker}/{system}/{item}.wav" or '
+            '"real/{speaker}/{item}.wav; system=original". Repeat it for more layouts. '
+            "Without it, one is proposed."
+        ),
     ] = None,
+    skip_others: Annotated[
+        bool, Option("--skip-others", help="Leave out the files that fit no pattern.")
+    ] = False,
     original: Annotated[
         str | None, Option(metavar="NAME", help="The system of the real recordings, if not `original`.")
     ] = None,
     copy_of: Annotated[
         Path | None, Option(metavar="STUDY", help="Take this study's settings and audio, but no listeners.")
     ] = None,
-    template: Annotated[Template, Option(help="Which study to start from.")] = Template.similarity,
+    template: Annotated[
+        str, Option(metavar="NAME", help=f"Which study to start from: {', '.join(_TEMPLATES)}.")
+    ] = _DEFAULT_TEMPLATE,
     language: Annotated[Language, Option(help="The language of the listeners' pages.")] = Language.en,
     rehearsal: Annotated[
         bool, Option("--rehearsal", help="For trying out: allows simulated listeners.")
     ] = False,
-    sample_rate: Annotated[int, Option(min=8000, max=96000, help="In Hz.")] = 16000,
-    loudness: Annotated[float, Option(min=-40, max=-10, help="In LUFS.")] = -26,
+    sample_rate: Annotated[
+        int | None, Option(min=8000, max=96000, help="In Hz. By default, the template's.")
+    ] = None,
+    loudness: Annotated[float | None, Option(min=-40, max=-10, help="In LUFS. By default, -26.")] = None,
 ) -> None:
     """Make a study folder from your recordings, which are left as they are.
 
     Example: soundalike init my-study --stimuli recordings/stimuli.csv
     """
-    from ...stimuli.manifest import ORIGINAL, draft, with_original
-    from ..study.folder import StudyFolder
-    from ..study.settings import Audio
-    from ..workspace.recordings import add_recordings, read_stimuli
-    from ..workspace.starter import Starter, copy_study, make_study
-    from ..workspace.study import load_settings
+    from ...stimuli.manifest import ORIGINAL, with_original
+    from ..workspace.starter import Starter
+    from ..workspace.workspace import Workspace
 
+    workspace = Workspace(folder)
+    audio: dict[Key, object] = {("audio", "sample_rate"): sample_rate, ("audio", "loudness"): loudness}
+    changes = {key: value for key, value in audio.items() if value is not None}
     if copy_of:
-        chosen = (stimuli, pattern, original, template, language, sample_rate, loudness)
-        if chosen != (None, None, None, Template.similarity, Language.en, *Audio().model_dump().values()):
+        if stimuli or pattern or original or changes or (template, language) != (_DEFAULT_TEMPLATE, "en"):
             raise InputError("--copy-of takes everything from that study. Give it no option but --rehearsal.")
-        copy_study(copy_of, folder, rehearsal=rehearsal)
+        workspace.copy_from(copy_of, rehearsal=rehearsal)
         print(f"{folder} is a {'rehearsal' if rehearsal else 'real'} copy of {copy_of}, with no listeners.")
         return
-    if stimuli and not stimuli.exists():
-        raise InputError(f"{stimuli} does not exist.")
-    if bool(pattern) != bool(stimuli and stimuli.is_dir()):
-        raise InputError(
-            "Give --stimuli a table, or a folder together with a --pattern such as "
-            "'{speaker_set}/{speaker}/{system}/{item}.wav'."
-        )
-    table = None if stimuli is None else draft(stimuli, pattern) if pattern else read_stimuli(stimuli)
+    if stimuli and stimuli.is_dir() and not pattern:
+        _propose(stimuli)
+        return
+    table = _stimulus_table(stimuli, pattern, skip_others)
     if table is not None and original:
         table = with_original(table, original)
-    study = StudyFolder(folder)
-    lacks_originals = False
     with progress("Standardising audio") as report:
-        if table is not None and study.settings.exists():
-            audio = load_settings(study).audio
+        if table is not None and workspace.holds_a_study:
             warn(f"{folder} is already a study. Adding to it, and keeping its study.yaml.")
-            added = add_recordings(folder, table, progress=report, **audio.model_dump())
+            added = workspace.add_recordings(table, report)
         else:
-            audio = Audio(sample_rate=sample_rate, loudness=loudness)
-            starter = Starter(template.value, (language.value,), rehearsal, audio)
-            added = make_study(folder, table, starter, report)
-            lacks_originals = template == Template.similarity and ORIGINAL not in set(added["system"])
-    if lacks_originals and len(added):
+            added = workspace.create(Starter(template, (language.value,), rehearsal, changes), table, report)
+    for note in added.notes:
+        warn(note)
+    if table is not None and ORIGINAL not in set(table["system"]) and workspace.check().problems:
         warn(
-            f"No recording has the system `original`, so there are no pairs yet. If some are real, rename "
-            f"their system in {study.stimuli}, or make the study again with --original NAME."
-        )
-    if len(quiet := added[added["shortfall"] > 1]):
-        warn(
-            f"{len(quiet)} recordings, such as {quiet['recording'].iloc[0]}, have peaks that keep "
-            f"them up to {quiet['shortfall'].max():.1f} dB below {audio.loudness:g} LUFS. "
-            "A lower --loudness would level them all."
+            "No recording that was added has the system `original`. If some are real, rename their system in "
+            f"{workspace.folder.stimuli}, or make the study again with --original NAME."
         )
     print(
-        f"{len(added)} recordings are in {folder}. Edit {study.settings}, then run: soundalike check {folder}"
+        f"{len(added.recordings)} recordings are in {folder}. "
+        f"Edit {workspace.folder.settings}, then run: soundalike check {folder}"
     )
+
+
+def _stimulus_table(source: Path | None, patterns: list[str] | None, skip: bool) -> "pd.DataFrame | None":
+    from ...stimuli.folders import table_of
+    from ..workspace.recordings import read_stimuli
+
+    if source and not source.exists():
+        raise InputError(f"{source} does not exist.")
+    if not patterns:
+        return read_stimuli(source) if source else None
+    if not source or not source.is_dir():
+        raise InputError("A --pattern labels the files of a folder. Name that folder with --stimuli.")
+    table, others = table_of(source, patterns, skip_others=skip)
+    if others:
+        warn(f"Files left out because they fit no pattern: {len(others)}, such as {others[0]}.")
+    return table
+
+
+def _propose(source: Path) -> None:
+    """Labels are only guessed here, so no study is made until the user has seen them."""
+    import pandas as pd
+
+    from ...stimuli.folders import audio_files, label
+    from ...stimuli.proposal import propose_patterns
+
+    files = audio_files(source)
+    patterns = propose_patterns(files)
+    table, others = label(files, patterns)
+    speakers = [table[name] for name in ("speaker_set", "speaker") if name in table]
+    with pd.option_context("display.unicode.east_asian_width", True):
+        print("The first file of each system would be labelled like this:\n")
+        print(table.drop_duplicates("system").to_string(index=False, max_rows=40))
+        print("\nRecordings of each speaker by each system:\n")
+        print(pd.crosstab(speakers, table["system"]).to_string(max_rows=40, max_cols=12))
+    options = [f'--pattern "{pattern}"' for pattern in patterns]
+    if others:
+        print(f"\nFiles that would be left out: {len(others)}, such as {others[0]}.")
+        options.append("--skip-others")
+    print("\nNo study is made yet. Correct these options if need be, add them, and run the command again:\n")
+    print(" ".join(options))
+    for table_file in sorted(source.glob("stimuli.*")):
+        warn(f"To use the table in this folder instead, give --stimuli {table_file}")

@@ -6,7 +6,6 @@ from ...stimuli.errors import InputError
 from ...stimuli.progress import Progress
 from ..store.listening.joining import arrivals
 from ..store.store import Store
-from ..study.exclusions import Exclusions
 from ..study.folder import StudyFolder
 from ..study.wording import Text
 from ..web.dashboard.downloads import download_job
@@ -19,19 +18,24 @@ from ..workspace.study import load_settings, load_study
 LISTENERS = 138
 """As many as the paper recruited."""
 _RECORDINGS = Path(__file__).parents[2] / "stimuli" / "demo"
+_TITLE = {"en": "Soundalike demo", "zh": "Soundalike 演示"}
 _STARTER = Starter(
-    title=Text(en="Soundalike demo", zh="Soundalike 演示"),
     languages=("en", "zh"),
     rehearsal=True,
-    per_listener=18,
-    checks=1,
-    # Someone who tries the demo on loudspeakers should still reach the trials.
-    exclusions=Exclusions(no_headphones="exclude", headphone_test="exclude"),
+    changes={
+        ("title",): _TITLE,
+        ("blocks", 0, "per_listener"): 18,
+        ("blocks", 0, "attention_checks"): 1,
+        ("blocks", 0, "anchors"): 1,
+        # Someone who tries the demo on loudspeakers should still reach the trials.
+        ("exclusions", "no_headphones"): "exclude",
+        ("exclusions", "headphone_test"): "exclude",
+    },
 )
 
 
 def is_demo(folder: StudyFolder) -> bool:
-    return folder.settings.exists() and load_settings(folder).title == _STARTER.title
+    return folder.settings.exists() and load_settings(folder).title == Text.model_validate(_TITLE)
 
 
 def make_demo(folder: StudyFolder, progress: Progress) -> None:

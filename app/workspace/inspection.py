@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...stimuli import audio
-from ...stimuli.errors import InputError
+from ...stimuli.decoding import AudioError
 from ...stimuli.files import replacing
 
 _LOUDNESS_TOLERANCE = 1.0
 _REMEDY = "Recordings enter a study through `soundalike init`, which standardises them."
 
 
-class Finding(NamedTuple):
+class AudioFacts(NamedTuple):
     problem: str = ""
     """The rest of a sentence that begins with the file's name."""
     sha256: str = ""
@@ -30,26 +30,28 @@ class Inspector:
         self.sample_rate = sample_rate
         self.loudness = loudness
         self.file = cache / "recordings.json" if cache else None
-        self.known: dict[str, Finding] = {}
-        self.seen: dict[str, Finding] = {}
+        self.known: dict[str, AudioFacts] = {}
+        self.seen: dict[str, AudioFacts] = {}
         if self.file:
             with suppress(OSError, ValueError, TypeError, AttributeError):  # A lost cache costs only time.
-                self.known = {key: Finding(*row) for key, row in json.loads(self.file.read_bytes()).items()}
+                self.known = {
+                    key: AudioFacts(*row) for key, row in json.loads(self.file.read_bytes()).items()
+                }
 
-    def inspect(self, path: Path) -> Finding:
+    def inspect(self, path: Path) -> AudioFacts:
         try:
             path = path.resolve(strict=True)
         except (OSError, RuntimeError):
-            return Finding("does not exist. Paths are relative to the table's folder.")
+            return AudioFacts("does not exist. Paths are relative to the table's folder.")
         if not path.is_relative_to(self.root):
-            return Finding(f"is outside the study's folder. {_REMEDY}")
+            return AudioFacts(f"is outside the study's folder. {_REMEDY}")
         key = self._key(path)
         self.seen[key] = self.known.get(key) or self._listen(path)
         return self.seen[key]
 
-    def vouch_for(self, made: Mapping[Path, Finding]) -> None:
+    def vouch_for(self, made: Mapping[Path, AudioFacts]) -> None:
         """Remember files that were just standardised, so that no command has to measure them again."""
-        self.seen = self.known | {self._key(path.resolve()): finding for path, finding in made.items()}
+        self.seen = self.known | {self._key(path.resolve()): facts for path, facts in made.items()}
         self.remember()
 
     def _key(self, path: Path) -> str:
@@ -63,13 +65,13 @@ class Inspector:
             with suppress(OSError), replacing(self.file) as file:
                 file.write(json.dumps(self.seen).encode())
 
-    def _listen(self, path: Path) -> Finding:
+    def _listen(self, path: Path) -> AudioFacts:
         try:
             samples, rate = audio.read_audio(path)
-        except InputError as error:
-            return Finding(str(error).removeprefix(f"{path} "))
+        except AudioError as error:
+            return AudioFacts(error.fault)
         data = path.read_bytes()
-        return Finding(
+        return AudioFacts(
             self._fault(data, samples, rate), hashlib.sha256(data).hexdigest(), len(samples) / rate
         )
 

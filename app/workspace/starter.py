@@ -1,65 +1,88 @@
 """Making a study folder."""
 
-import json
-import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
 import pandas as pd
 from jinja2 import Environment
 
-from ...stimuli.errors import InputError
+from ...stimuli.errors import InputError, Key
 from ...stimuli.progress import Progress, silent
-from ..exchange.formats.files import decode
+from ..exchange.formats.spelling import suggestion
+from ..exchange.formats.yaml_editing import edited, overlaid
+from ..exchange.formats.yaml_writing import inline
 from ..store.setup import create
 from ..study.exclusions import Exclusions
 from ..study.folder import StudyFolder
+from ..study.problems import SETTINGS_FILE
 from ..study.screening import SPOKEN_LANGUAGES
-from ..study.settings import Audio, Settings, Wording
+from ..study.settings import Settings, Wording
 from ..study.wording import TEMPLATES, Language, Text
-from .recordings import add_recordings
+from .additions import Addition, add_to_study
+from .settings_file import SettingsFile
 from .study import load_settings, load_study
+
+
+def study_templates() -> dict[str, str]:
+    """Each template's name, and the sentence that describes it: its file's opening comment."""
+    return {
+        path.stem: path.read_text("utf-8").partition("\n")[0].lstrip("# ")
+        for path in sorted((TEMPLATES / "study").glob("*.yaml"))
+    }
 
 
 @dataclass(frozen=True)
 class Starter:
-    """What a new study.yaml says."""
+    """What a new study.yaml says: the common start, then the template's settings, then `changes`."""
 
-    template: Literal["similarity", "accent"] = "similarity"
+    template: str = "similarity"
     languages: tuple[Language, ...] = ("en",)
     rehearsal: bool = False
-    audio: Audio = field(default_factory=Audio)
-    title: Text = Settings.model_fields["title"].default
-    per_listener: int | Literal["all"] = "all"
-    checks: int = 0
-    exclusions: Exclusions = field(default_factory=Exclusions)
+    changes: Mapping[Key, object] = field(default_factory=dict)
 
     def text(self) -> str:
-        def inline(text: Text) -> str:
-            quoted = (f"{code}: {json.dumps(text[code], ensure_ascii=False)}" for code in self.languages)
-            return f"{{{', '.join(quoted)}}}"
+        templates = study_templates()
+        if self.template not in templates:
+            raise InputError(
+                f"There is no template {self.template}.{suggestion(self.template, templates)} Choose from:",
+                *(f"  {name}: {sentence}" for name, sentence in templates.items()),
+            )
+        template = (TEMPLATES / "study" / f"{self.template}.yaml").read_text("utf-8")
+        return edited(overlaid(self._common_start(), template, SETTINGS_FILE), self.changes, SETTINGS_FILE)
 
-        source = (TEMPLATES / "study" / "study.yaml").read_text("utf-8")
+    def _common_start(self) -> str:
+        def in_each_language(text: Text) -> str:
+            return inline({code: text[code] for code in self.languages})
+
+        source = (TEMPLATES / "starter.yaml").read_text("utf-8")
         template = Environment(trim_blocks=True, keep_trailing_newline=True).from_string(source)
         return template.render(
-            vars(self), inline=inline, consent=Wording().consent, spoken=SPOKEN_LANGUAGES[self.languages[0]]
+            languages=self.languages,
+            rehearsal=self.rehearsal,
+            inline=in_each_language,
+            title=Settings.model_fields["title"].default,
+            consent=Wording().consent,
+            spoken=SPOKEN_LANGUAGES[self.languages[0]],
+            exclusions=Exclusions(),
         )
 
 
 @contextmanager
-def _new_study(path: Path, *, rehearsal: bool) -> Iterator[StudyFolder]:
-    """An empty folder to fill, which then gets its database. A failure leaves no half-made study behind."""
+def _new_study(path: Path, text: str) -> Iterator[StudyFolder]:
+    """A folder with `text` as its settings, to fill. A failure leaves no half-made study behind."""
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise InputError(f"{path} already exists and is not empty. Choose a new folder for the study.")
     folder, existed = StudyFolder(path), path.exists()
     path.mkdir(parents=True, exist_ok=True)
     try:
-        yield folder
+        # First, so that git never takes the secret of a study whose making was killed and then resumed.
         (path / ".gitignore").write_text("data/\n")
+        folder.settings.write_text(text, "utf-8")
+        rehearsal = load_settings(folder).rehearsal
+        yield folder
         create(folder, rehearsal=rehearsal)
     except BaseException:
         shutil.rmtree(path, ignore_errors=True)
@@ -70,13 +93,9 @@ def _new_study(path: Path, *, rehearsal: bool) -> Iterator[StudyFolder]:
 
 def make_study(
     path: Path, table: pd.DataFrame | None, starter: Starter, progress: Progress = silent
-) -> pd.DataFrame:
-    """Returns the added recordings."""
-    with _new_study(path, rehearsal=starter.rehearsal) as folder:
-        folder.settings.write_text(starter.text(), "utf-8")
-        if table is None:
-            return pd.DataFrame(columns=["recording", "system", "shortfall"])
-        return add_recordings(path, table, progress=progress, **starter.audio.model_dump())
+) -> Addition:
+    with _new_study(path, starter.text()) as folder:
+        return Addition(pd.DataFrame()) if table is None else add_to_study(folder, table, progress)
 
 
 def copy_study(source: Path, path: Path, *, rehearsal: bool) -> None:
@@ -86,12 +105,8 @@ def copy_study(source: Path, path: Path, *, rehearsal: bool) -> None:
     tables = (old.stimuli, old.distances, old.pair_distances, old.scores)
     names = [Path(table.name) for table in tables if table.exists()]
     names += [Path(file).resolve().relative_to(source.resolve()) for file in study.recordings["path"]]
-    text = decode(old.settings.read_bytes(), old.settings)
-    setting = f"rehearsal: {str(rehearsal).lower()}"
-    text, found = re.subn(r"^rehearsal\s*:[^#\n]*?(?=\s*(#|$))", setting, text, flags=re.MULTILINE)
-    with _new_study(path, rehearsal=rehearsal) as folder:
+    settings = SettingsFile.read(old)
+    with _new_study(path, edited(settings.text, {("rehearsal",): rehearsal}, settings.name)):
         for name in names:
             (path / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source / name, path / name)
-        folder.settings.write_text(text if found else f"{text}\n{setting}\n", "utf-8")
-        load_settings(folder)

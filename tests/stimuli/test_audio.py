@@ -95,3 +95,50 @@ def test_a_written_file_holds_only_the_format_and_the_samples(tmp_path):
     audio.write_wav(tmp_path / "a.wav", np.array([0, 0.5, -1, 1]), 16000)
     assert (tmp_path / "a.wav").stat().st_size == 44 + 4 * 2
     assert soundfile.read(tmp_path / "a.wav", dtype="int16")[0].tolist() == [0, 16384, -32768, 32767]
+
+
+@pytest.mark.parametrize("gain", [-1, -0.6])
+def test_channels_that_are_out_of_phase_do_not_cancel(tmp_path, gain):
+    hiss = np.random.default_rng(0).normal(0, 0.002, (9600, 2))
+    samples = levelled(tmp_path, np.column_stack([tone(), gain * tone()]) + hiss, -23)
+    assert np.corrcoef(samples, tone())[0, 1] > 0.999
+
+
+def test_an_offset_leaves_no_click_after_resampling(tmp_path):
+    soundfile.write(tmp_path / "a.wav", 0.4 + tone(amplitude=0.01, rate=48000), 48000)
+    samples = audio.standardise(tmp_path / "a.wav", sample_rate=16000, loudness=-23)
+    assert np.abs(samples).max() == pytest.approx(AMPLITUDE_AT_MINUS_23, rel=0.03)
+
+
+def test_a_file_too_short_to_hold_speech_is_refused(tmp_path):
+    with pytest.raises(InputError, match="lasts only 10 ms"):
+        levelled(tmp_path, tone(seconds=0.01), -23)
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "options"),
+    [
+        ("a.ogg", None, {}),
+        ("a.flac", None, {}),
+        ("a.mp3", None, {}),
+        ("a.opus", "libopus", {}),
+        ("headless.mp3", "libmp3lame", {"write_xing": "0"}),
+        ("a.m4a", "aac", {"movflags": "faststart"}),
+    ],
+)
+def test_a_compressed_file_that_is_cut_short_is_refused(tmp_path, name, codec, options):
+    path, noise = tmp_path / name, np.random.default_rng(0).normal(0, 0.1, 48000).astype("f4")
+    if codec:
+        with av.open(path, "w", options=options) as media:
+            stream = media.add_stream(codec, rate=24000, layout="mono")
+            frame = av.AudioFrame.from_ndarray(noise[None], format="fltp", layout="mono")
+            frame.sample_rate = 24000
+            media.mux([*stream.encode(frame), *stream.encode()])
+    else:
+        soundfile.write(path, noise, 24000)
+    assert len(audio.read_audio(path, 24000)[0]) == pytest.approx(48000, abs=2000)
+    data = path.read_bytes()
+    for share in (0.5, 0.73, 0.9):
+        path.write_bytes(data[: int(len(data) * share)])
+        with pytest.raises(InputError, match=r"cut short|cannot be read"):
+            audio.read_audio(path)

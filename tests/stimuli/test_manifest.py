@@ -2,19 +2,12 @@ import pandas as pd
 import pytest
 
 from soundalike.stimuli.errors import InputError
-from soundalike.stimuli.manifest import draft, validate
+from soundalike.stimuli.manifest import validate
 
 
 def table(*rows, further=""):
     columns = f"file speaker system item {further}".split()
     return pd.DataFrame([row.split(",") for row in rows], columns=columns, index=range(2, len(rows) + 2))
-
-
-def files(folder, *names):
-    for name in names:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).touch()
-    return folder
 
 
 def test_ids_defaults_and_references():
@@ -38,19 +31,6 @@ def test_every_problem_is_listed_by_row():
         assert cause in problem
 
 
-def test_a_folder_is_labelled_by_a_pattern(tmp_path):
-    files(tmp_path, "口音/007/original/a.1.WAV", "口音/007/X/b.mp3", "口音/007/X/._b.mp3", "notes.txt")
-    drafted = draft(tmp_path, "{speaker_set}\\{speaker}\\{system}\\{item}.*")
-    assert drafted["recording"].tolist() == ["007/X/b", "007/original/a.1"]
-    assert set(drafted["speaker_set"]) == {"口音"}
-
-
-@pytest.mark.parametrize("stray", ["s1/b.wav", "old/s1/X/a.wav", "s1/X/c.mp3"])
-def test_audio_that_does_not_fit_is_not_left_out_silently(tmp_path, stray):
-    with pytest.raises(InputError, match=f"{stray} does not fit"):
-        draft(files(tmp_path, "s1/X/a.wav", stray), "{speaker}/{system}/{item}.wav")
-
-
-def test_a_pattern_must_name_the_required_columns(tmp_path):
-    with pytest.raises(InputError, match=r"needs \{speaker\}, \{system\} and \{item\}"):
-        draft(tmp_path, "{speaker}/{item}.wav")
+def test_a_reference_may_be_written_in_another_case_or_decomposed():
+    rows = ("real/Zoe\u0308.WAV,s1,original,1,", "t.wav,s1,A,2,zoë.wav")
+    assert validate(table(*rows, further="reference"), "t")["reference"].tolist() == ["", "s1/original/1"]

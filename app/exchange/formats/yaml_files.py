@@ -44,8 +44,12 @@ def parse_yaml(text: str, model: type[Model], *, name: str, extra: Literal["igno
     try:
         result = model.model_validate(root.value, extra=extra)
     except ValidationError as error:
-        for details in error.errors():
-            problems += _problems(details, root, model, name)
+        errors = error.errors()
+        holding_errors = {each["loc"][:length] for each in errors for length in range(len(each["loc"]))}
+        for details in errors:
+            # Pydantic leaves a faulty item out, and then finds its list too short.
+            if not (details["type"] == "too_short" and details["loc"] in holding_errors):
+                problems += _problems(details, root, model, name)
     if problems:
         raise InputError(*dict.fromkeys(problems))
     return result

@@ -1,5 +1,6 @@
 """Starting from recordings that are named differently, or from another study."""
 
+import shlex
 import socket
 
 import pandas as pd
@@ -29,9 +30,25 @@ def test_real_recordings_may_have_another_name(tmp_path):
         with_original(pd.DataFrame({"system": ["natural", "alder"]}), "real")
 
 
+def test_the_proposed_options_make_the_study_that_was_shown(tmp_path):
+    for speaker in ("anna", "bo"):
+        for folder in ("orig", "exp1a/vits", "exp1a/xtts"):
+            write_tone(tmp_path / "audio" / folder / speaker / "x.wav", rate=24000)
+    shown = run("init", "study", "--stimuli", "audio", cwd=tmp_path).stdout
+    assert not (tmp_path / "study").exists()
+    options = shlex.split(shown.splitlines()[-1])
+    assert "above 8 kHz" in run("init", "study", "--stimuli", "audio", *options, cwd=tmp_path).stderr
+    pairs = load_checked(tmp_path / "study").pairs
+    assert sorted(pairs["clone"]) == ["anna/vits/x", "anna/xtts/x", "bo/vits/x", "bo/xtts/x"]
+
+
 def test_a_rehearsal_goes_live_as_a_copy_with_its_edits_and_none_of_its_listeners(tmp_path):
     rehearsal, real = StudyFolder(tmp_path / "rehearsal"), StudyFolder(tmp_path / "real")
-    make_study(rehearsal.root, tone_table(tmp_path / "tones"), Starter(rehearsal=True, per_listener=3))
+    make_study(
+        rehearsal.root,
+        tone_table(tmp_path / "tones"),
+        Starter(rehearsal=True, changes={("blocks", 0, "per_listener"): 3}),
+    )
     rehearsal.distances.write_text("speaker,system,d_oo,d_oc\n")
     simulate(rehearsal.root, 1)
     run("init", real.root, "--copy-of", rehearsal.root)

@@ -7,8 +7,8 @@ languages: [{{ languages | join(", ") }}]  # en, zh or both; the first is the de
 rehearsal: {{ rehearsal | lower }}  # fixed for good: only a rehearsal takes simulated listeners
 
 audio:  # what the files in audio/ were standardised to
-  sample_rate: {{ audio.sample_rate }}
-  loudness: {{ "%g" % audio.loudness }}  # LUFS
+  sample_rate: highest  # in Hz; `highest` becomes that of the first recordings, up to 48000
+  loudness: -26  # LUFS
 
 wording:  # Markdown. You can also set `completed` and `screened_out`.
   # Replace this with the text that your ethics board approved, and say how to reach you.
@@ -19,32 +19,13 @@ wording:  # Markdown. You can also set `completed` and `screened_out`.
 {% endfor %}
 
 screening:
-  # Listeners must be adults with normal hearing and no speech or hearing disorder, whose native and daily
-  # language is this one. Set `eligibility` and `demographics` to ask other questions.
+  # Unless `eligibility` says otherwise, listeners must be adults with normal hearing and no speech or hearing
+  # disorder, whose native and daily language is this one. `demographics` sets what else they are asked.
   language: {{ inline(spoken) }}
   headphone_tests: [huggins]  # huggins, antiphase, both, or [] for none
   attempts: 2
 
-blocks:  # each is a run of trials in random order
-{% if template == "accent" %}
-  - present: recordings  # one at a time; or pairs (original and clone), or system_pairs (two clones)
-    questions:
-      # The right answer is the `accent` column of stimuli.csv. A mix, such as Spanish+British, is not scored.
-      - type: accent_identification
-        # options: [American, British, Spanish, Hindi, German, French, Mandarin]
-      - type: accent_strength
-      - type: naturalness
-{% else %}
-  - present: pairs  # an original and its clone; or recordings (one at a time), or system_pairs (two clones)
-    questions:  # each takes its own `prompt`, and a scale its own `labels`, lowest first
-      - type: intelligibility
-      - type: similarity
-{% endif %}
-    per_listener: {{ per_listener }}  # or a number, for a balanced subset of the least-rated stimuli
-    practice: 1
-    attention_checks: {{ checks }}
-    anchors: {{ checks }}  # hidden pairs of each kind: one recording twice, and two different speakers
-    break_every: 30
+blocks: []
 
 # questionnaires:
 #   - when: after
