@@ -20,11 +20,13 @@ class Problem:
     line: int | None = None
     row: int | None = None
     """A table has rows in place of lines, numbered as a spreadsheet numbers them."""
+    more_rows: int = 0
+    """How many later rows have the same problem."""
 
     def __str__(self) -> str:
         places = [self.file]
         if self.row:
-            places.append(f"row {self.row}")
+            places.append(f"row {self.row}" + (f" and {self.more_rows:,} more" if self.more_rows else ""))
         else:
             places += [f"line {self.line}" if self.line else "", key_text(self.key)]
         place = ", ".join(filter(None, places))

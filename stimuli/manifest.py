@@ -13,7 +13,7 @@ from .file_names import forward_slashes, same_name_key
 
 ORIGINAL = "original"
 """The system of a real recording."""
-ROLES = ("test", "enrolment", "practice")
+ROLES = ("test", "enrolment", "practice", "gold")
 REQUIRED = ("file", "speaker", "system", "item")
 COLUMNS = (
     "recording",

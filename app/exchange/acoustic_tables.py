@@ -1,15 +1,23 @@
 """Reading the acoustic results: distances by speaker, distances by pair, and scores by recording."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from ...stimuli.errors import InputError
+from ...stimuli.manifest import COLUMNS
 from .formats import cells
+from .formats.spelling import plain
 from .tables import read_table
 
 SCORES = ("wer", "cer", "speaker_similarity", "dnsmos", "utmos", "accent_probability", "accent_similarity")
+_DESCRIBING = re.compile(
+    r"alpha(_.+)?|seconds|duration(_.+)?|sample_?rate|source|stimulus|sentence|utterance|heard|sha256"
+    r"|(.+_)?(id|index|hash|model)|column_[0-9]+|unnamed.*"
+)
+"""Columns that may hold numbers, but name or describe a recording and do not measure it."""
 
 
 def read_distances(path: Path) -> pd.DataFrame:
@@ -33,23 +41,47 @@ def read_pair_distances(path: Path) -> pd.DataFrame:
 
 
 def read_scores(path: Path) -> pd.DataFrame:
+    """One row per recording. Its metrics are its columns of numbers; those that describe it stay text."""
     parsers: dict[str, cells.Parser] = {
         "recording": cells.names,
-        **dict.fromkeys(("speaker", "speaker_set", "system", "item"), cells.labels),
+        "item": cells.labels,
+        **dict.fromkeys(("speaker", "speaker_set", "system"), _all_or_none),
         **dict.fromkeys(SCORES, cells.numbers),
     }
-    return _read(path, parsers, ("recording",), key=("recording",))
+    return _read(path, parsers, ("recording",), key=("recording",), further=_metrics)
+
+
+def _metrics(table: pd.DataFrame, path: Path) -> list[str]:
+    """`score` copies a study's stimulus table into its scores, so that table's columns are no metrics."""
+    stimuli = path.with_name("stimuli.csv")
+    described = {*COLUMNS, *(read_table(stimuli).columns if stimuli.is_file() and stimuli != path else ())}
+    return [
+        name
+        for name in table.columns
+        if name not in described
+        and not _DESCRIBING.fullmatch(plain(name))
+        and cells.mostly_numbers(table[name])
+    ]
+
+
+def _token_counts(table: pd.DataFrame, path: Path) -> list[str]:
+    return [name for name in table.columns if "tokens" in name]
 
 
 def _read(
-    path: Path, parsers: Mapping[str, cells.Parser], required: Sequence[str], key: Sequence[str]
+    path: Path,
+    parsers: Mapping[str, cells.Parser],
+    required: Sequence[str],
+    key: Sequence[str],
+    further: Callable[[pd.DataFrame, Path], list[str]] = _token_counts,
 ) -> pd.DataFrame:
+    """`further` finds the other columns of numbers."""
     table = read_table(path, required=required, known=parsers)
     if table.empty:
         raise InputError(f"{path} has a header but no rows.")
     given = [name for name in key if name in table]
-    counts = {str(name): cells.numbers for name in table if "tokens" in str(name)}
-    table = cells.parse(table, path, counts | dict(parsers))
+    cells.refuse_totals(table[key[0]], path)
+    table = cells.parse(table, path, dict.fromkeys(further(table, path), cells.numbers) | dict(parsers))
     if len(rows := table.index[table.duplicated(given)]):
         raise InputError(
             f"{cells.place(path, rows)}: an earlier row has the same {', '.join(given)}. Keep one."

@@ -7,10 +7,11 @@ from zipfile import is_zipfile
 import pandas as pd
 
 from ...stimuli.errors import InputError
+from ...stimuli.files import replace_files
 from .answer_tables import read_listeners, read_trials
 from .codebook import read_codebook
-from .formats.grids import sheet_titles
-from .tables import read_table, write_table
+from .formats.sheets import sheet_titles
+from .tables import csv_chunks, read_table
 
 _BESIDE_TRIALS = ("other_trials", "listeners", "codebook", "audit")
 
@@ -41,15 +42,11 @@ def dataset_tables(dataset: Dataset, *, everything: bool = False) -> dict[str, p
 
 
 def write_dataset(dataset: Dataset, out: Path, *, everything: bool = False) -> list[Path]:
-    tables = {
-        out / f"{name}.csv": table for name, table in dataset_tables(dataset, everything=everything).items()
-    }
-    for path, table in tables.items():
-        write_table(table, path)
-    # A table left by an earlier export would be read as part of this one.
-    for path in {out / f"{name}.csv" for name in _BESIDE_TRIALS} - tables.keys():
-        path.unlink(missing_ok=True)
-    return list(tables)
+    """All the tables or none: new ones never stand beside those of an earlier export."""
+    tables = dataset_tables(dataset, everything=everything)
+    files = {f"{name}.csv": csv_chunks(table) for name, table in tables.items()}
+    replace_files(out, files, [f"{name}.csv" for name in _BESIDE_TRIALS])
+    return [out / name for name in files]
 
 
 def read_dataset(path: Path) -> Dataset:

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from statistics import median_low
 
+import numpy as np
 import pandas as pd
 
 from ...stimuli.errors import InputError
@@ -105,13 +106,16 @@ def _fields(column: pd.Series) -> list[str]:
     """Each distinct value is formatted once, which makes this several times quicker than `to_csv`."""
     if column.dtype.kind in "OT":
         values = column.astype(object).tolist()
-        fields = {value: _field(value) for value in set(values)}
-        return list(map(fields.__getitem__, values))
+        of_value = {value: _field(value) for value in set(values)}
+        return [of_value[value] for value in values]
     codes, distinct = pd.factorize(column, use_na_sentinel=False)
-    return list(map([_field(value) for value in distinct.tolist()].__getitem__, codes.tolist()))
+    of_code = [_field(value) for value in distinct.tolist()]
+    return [of_code[code] for code in codes.tolist()]
 
 
 def _field(value: object) -> str:
+    if isinstance(value, bool | np.bool_):
+        return "TRUE" if value else "FALSE"  # The one spelling that R, pandas and Excel all take as logical.
     text = cells.as_text(value)
     if _FORMULA.match(text):
         text = "'" + text

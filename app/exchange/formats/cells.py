@@ -28,6 +28,10 @@ _SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPI
 _RESPELLED_NUMBER = re.compile(r"[0-9][.,][0-9]+[eE]\+[0-9]+|[0-9]{1,3}([,\xa0\u202f][0-9]{3})+")
 _RANDOM_ID = re.compile(r"[a-z0-9][A-Z]+[0-9]*[a-z]|[a-z][A-Z]")
 """Capitals in the middle. Crowd platforms give such ids, two of which may differ only in case."""
+_TOTAL = re.compile(
+    r"((grand |sub-?)?totals?|sum|mean|average|avg|median|overall|std|stdev|合计|总计|平均值?|均值)[.:：]?",
+    re.IGNORECASE,
+)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _TRUTH = dict.fromkeys(("true", "t", "yes", "y", "1", "1.0"), True)
 _TRUTH |= dict.fromkeys(("false", "f", "no", "n", "0", "0.0"), False)
@@ -50,21 +54,29 @@ def place(path: Path, rows: pd.Index) -> str:
     return f"{path}, row {rows[0]}" + (f" and {len(rows) - 1:,} more" if len(rows) > 1 else "")
 
 
+def problem_in(cells: pd.Series, path: Path, message: str) -> Problem:
+    """A problem that some cells of a column share, at the first one's row."""
+    return Problem(message, str(path), (str(cells.name),), row=cells.index[0], more_rows=len(cells) - 1)
+
+
 def listed(names: Collection[str]) -> str:
     return ", ".join(name[:60] for name in islice(names, 30)) + (", ..." if len(names) > 30 else "")
 
 
 def refuse(cells: pd.Series, path: Path, reasons: Mapping[str, str]) -> None:
     """Raise one problem for each value in `reasons`, naming the rows that hold it."""
-    problems = [
-        f"{place(path, cells.index[cells == value])}: {cells.name} is "
-        f"{repr(value[:80]) if value else 'empty'}{reason}"
+    problems: list[Problem | str] = [
+        problem_in(cells[cells == value], path, f"{cells.name} is {_shown(value)}{reason}")
         for value, reason in islice(reasons.items(), _MAX_PROBLEMS)
     ]
     if len(reasons) > _MAX_PROBLEMS:
         problems.append(f"{path}: {len(reasons) - _MAX_PROBLEMS:,} more values of {cells.name} are wrong.")
     if problems:
         raise InputError(*problems)
+
+
+def _shown(value: str) -> str:
+    return repr(value[:80]) if value else "empty"
 
 
 def parse(table: pd.DataFrame, path: Path, parsers: Mapping[str, Parser]) -> pd.DataFrame:
@@ -122,6 +134,15 @@ def holds_numbers(cells: pd.Series) -> bool:
     return bool(texts) and all(number(text) is not None and not re.match(r"0[0-9]", text) for text in texts)
 
 
+def mostly_numbers(cells: pd.Series) -> bool:
+    """Whether a column is meant to hold numbers, so that a mistyped cell is reported, not taken as a name."""
+    counts = cells.value_counts()
+    counts = counts[[str(text).lower() not in MISSING for text in counts.index]]
+    if any(re.fullmatch("0[0-9]+", text) for text in counts.index):
+        return False
+    return bool(counts[[number(text) is not None for text in counts.index]].sum() > 0.8 * counts.sum())
+
+
 def booleans(cells: pd.Series, path: Path, default: bool | None = None) -> pd.Series:
     """True or false. An empty cell is `default`, and a problem when there is none."""
     truth = {text: default if text in _NOTHING else _TRUTH.get(plain(text)) for text in cells.unique()}
@@ -133,6 +154,10 @@ def marks(cells: pd.Series, path: Path) -> pd.Series:
     """1 for true and 0 for false; NaN where the cell is missing."""
     given = ~cells.isin([text for text in cells.unique() if text.lower() in MISSING])
     return booleans(cells[given], path).astype(float).reindex(cells.index)
+
+
+def holds_marks(cells: pd.Series) -> bool:
+    return all(plain(text) in _TRUTH or text.lower() in MISSING for text in cells.unique())
 
 
 def labels(cells: pd.Series, path: Path) -> pd.Series:
@@ -160,6 +185,12 @@ def names(cells: pd.Series, path: Path) -> pd.Series:
             cells, path, {"": ". Fill it in, or remove a row that is not data, such as a total or a note."}
         )
     return labels(cells, path)
+
+
+def refuse_totals(cells: pd.Series, path: Path) -> None:
+    """A spreadsheet's summary row is not a listener, a speaker or a recording."""
+    totals = [text for text in cells.unique() if _TOTAL.fullmatch(text)]
+    refuse(cells, path, dict.fromkeys(totals, ", which looks like a summary. Remove the row, or rename it."))
 
 
 def whole(cells: pd.Series) -> pd.Series:

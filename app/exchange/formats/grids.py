@@ -4,28 +4,30 @@ import csv
 import io
 import re
 import unicodedata
-import warnings
-import zipfile
 from collections import Counter
 from collections.abc import Collection, Iterable
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ....stimuli.errors import InputError
-from .cells import as_text
 from .files import decode, read_bytes
+from .sheets import read_sheets
 from .spelling import plain
 
 MAX_MEGABYTES = 2000
 MAX_COLUMNS = 16_384
 MAX_CELLS = 200_000_000
-MAX_WORKBOOK_CELLS = 40_000_000
+MAX_CELLS_FOR_A_CHARACTER = 2
+"""Every cell of a full row takes a separator. More cells than that come from filling up short rows."""
 HEAD_ROWS = 40
 """The header and the separator are looked for in this many rows."""
 
+_FEW_CELLS = 5_000_000
+_STRAY_COLUMNS = 100
 _HEAD_CHARACTERS = 4_000_000
 _GUARDED = re.compile(r"'[\s']*[=+\-@]")
 
@@ -38,6 +40,8 @@ def read_grid(path: Path, names: Collection[str] = ()) -> pd.DataFrame:
     data = read_bytes(path, megabytes=MAX_MEGABYTES)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{path} is an old or password-protected Excel file. Save it as .xlsx or CSV.")
+    if data.startswith(b'File type = "ooTextFile"'):
+        raise InputError(f"{path} is in Praat's own format. Save the table as a tab-separated file.")
     raw = _sheet(data, path, names) if data.startswith(b"PK\x03\x04") else _delimited(data, path, names)
     filled = np.zeros(len(raw), dtype=bool)
     columns = {}
@@ -50,14 +54,6 @@ def read_grid(path: Path, names: Collection[str] = ()) -> pd.DataFrame:
         raise InputError(f"{path} is empty.")
     grid = pd.DataFrame(columns, index=pd.RangeIndex(1, len(raw) + 1), copy=False)
     return grid if filled.all() else grid[filled]
-
-
-def sheet_titles(path: Path) -> list[str]:
-    """Of a workbook that `read_grid` has read."""
-    from openpyxl import load_workbook
-
-    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-        return list(load_workbook(file, read_only=True).sheetnames)
 
 
 def names_found(row: Iterable[str], names: Collection[str]) -> int:
@@ -77,14 +73,18 @@ def _delimited(data: bytes, path: Path, names: Collection[str]) -> pd.DataFrame:
     text = decode(data, path).replace("\0", "")
     heads = {separator: _head(text, separator) for separator in ",;\t|"}
     separator = max(heads, key=lambda separator: _fit(heads[separator], names))
-    # One spare column, so that a stray separator at the end of a later row does no harm.
-    width = max(map(len, heads[separator]), default=0) + 1
-    _check_size(path, text.count("\n"), width - 1, MAX_CELLS)
+    characters = len(text)
+    if separator * _STRAY_COLUMNS in text:
+        # A spreadsheet writes out every empty column up to one that was once touched.
+        mark = re.escape(separator)
+        text = re.sub(rf"(?<!{mark}){mark}{{{_STRAY_COLUMNS},}}+$", "", text, flags=re.MULTILINE)
+    width = max(map(len, _head(text, separator)), default=0)
+    _check_size(path, text.count("\n"), width, characters)
     try:
         return pd.read_csv(
             io.BytesIO(text.encode()),
             sep=separator,
-            names=range(width),
+            names=range(width + 1),  # With a spare, so that a stray separator at the end does no harm.
             dtype=object,
             na_filter=False,
             skip_blank_lines=False,
@@ -107,11 +107,18 @@ def _head(text: str, separator: str) -> list[list[str]]:
     return list(islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), HEAD_ROWS))
 
 
-def _fit(rows: list[list[str]], names: Collection[str]) -> tuple[int, int, int]:
-    """How much rows look like a table: expected names, then rows of one width, then that width."""
+class _Fit(NamedTuple):
+    """How much rows look like a table, the weightiest sign first."""
+
+    expected_names: int
+    rows_of_one_width: int
+    width: int
+
+
+def _fit(rows: list[list[str]], names: Collection[str]) -> _Fit:
     widths = Counter(len(row) for row in rows if len(row) > 1)
     width, count = widths.most_common(1)[0] if widths else (0, 0)
-    return _most_names(rows, names), count, width
+    return _Fit(_most_names(rows, names), count, width)
 
 
 def _most_names(rows: list[list[str]], names: Collection[str]) -> int:
@@ -120,7 +127,7 @@ def _most_names(rows: list[list[str]], names: Collection[str]) -> int:
 
 def _sheet(data: bytes, path: Path, names: Collection[str]) -> pd.DataFrame:
     """The visible sheet that has the most of `names`."""
-    sheets = {title: rows for title, rows in _sheets(data, path).items() if any(map(any, rows))}
+    sheets = {title: rows for title, rows in read_sheets(data, path).items() if any(map(any, rows))}
     if not sheets:
         return pd.DataFrame()
     found = {title: _most_names(rows, names) for title, rows in sheets.items()}
@@ -130,35 +137,14 @@ def _sheet(data: bytes, path: Path, names: Collection[str]) -> pd.DataFrame:
             f"{path}: the table could be on any of the sheets {', '.join(best)}. "
             "Save the sheet that you mean as CSV, or hide the others."
         )
-    rows = sheets[best[0]]
-    width = max(map(len, rows))
-    _check_size(path, len(rows), width, MAX_WORKBOOK_CELLS)
-    return pd.DataFrame([row + [""] * (width - len(row)) for row in rows], dtype=object)
+    return pd.DataFrame(sheets[best[0]], dtype=object)
 
 
-def _sheets(data: bytes, path: Path) -> dict[str, list[list[str]]]:
-    from openpyxl import load_workbook
-
-    sheets: dict[str, list[list[str]]] = {}
-    try:
-        if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_MEGABYTES * 1e6:
-            raise InputError(f"{path} unpacks to more than the limit of {MAX_MEGABYTES} MB.")
-        with warnings.catch_warnings(action="ignore"):
-            for sheet in load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
-                if sheet.sheet_state != "visible":
-                    continue
-                sheet.reset_dimensions()  # Some programs record the wrong extent.
-                rows = sheets[sheet.title] = []
-                for row in sheet.iter_rows(values_only=True):
-                    rows.append([as_text(value) for value in row])
-                    _check_size(path, len(rows), len(row), MAX_WORKBOOK_CELLS)
-    except InputError:
-        raise
-    except Exception:  # A damaged workbook fails in the zip, XML or cell layer, each in its own way.
-        raise InputError(f"{path} cannot be read as an Excel workbook. Save it as .xlsx or CSV.") from None
-    return sheets
-
-
-def _check_size(path: Path, rows: int, columns: int, cells: int) -> None:
-    if columns > MAX_COLUMNS or rows * columns > cells:
-        raise InputError(f"{path} is past the limit of {MAX_COLUMNS:,} columns or {cells:,} cells.")
+def _check_size(path: Path, rows: int, columns: int, characters: int) -> None:
+    if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+        raise InputError(f"{path} is past the limit of {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells.")
+    if rows * columns > max(_FEW_CELLS, MAX_CELLS_FOR_A_CHARACTER * characters):
+        raise InputError(
+            f"{path} has {columns:,} columns, which nearly all its rows stop far short of. "
+            "Delete the empty columns and rows."
+        )

@@ -85,7 +85,7 @@ def test_all_problems_of_a_trial_table_come_together(tmp_path):
 
 
 def test_a_totals_row_is_not_an_answer(tmp_path):
-    (tmp_path / "trials.csv").write_text("listener,speaker,rating\na,s1,1\nb,s2,2\nTotal,,3\n")
+    (tmp_path / "trials.csv").write_text("listener,speaker,rating\na,s1,1\nb,s2,2\nEveryone,,3\n")
     with pytest.raises(InputError, match="row 4: speaker is empty"):
         read_dataset(tmp_path)
 

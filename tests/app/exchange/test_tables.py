@@ -2,6 +2,7 @@ import csv
 import json
 import subprocess
 import unicodedata
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -11,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from soundalike.app.exchange.formats import grids
+from soundalike.app.exchange.formats.files import AmbiguousEncodingError, named_encoding
 from soundalike.app.exchange.tables import read_table, write_table
 from soundalike.stimuli.errors import InputError
 
@@ -139,7 +141,7 @@ def test_values_are_written_plainly(tmp_path):
         pd.DataFrame(columns | {"e": [None, True], "f": pd.Categorical(["x", None])}), tmp_path / "t.csv"
     )
     lines = (tmp_path / "t.csv").read_text(encoding="utf-8-sig").splitlines()
-    assert lines[1:] == ["4,true,,0.30000000000000004,,x", ",false,3,-1e-09,true,"]
+    assert lines[1:] == ["4,TRUE,,0.30000000000000004,,x", ",FALSE,3,-1e-09,TRUE,"]
 
 
 @given(st.lists(st.text("=+-@' ,;|\"\n\t1.eé中", max_size=6), min_size=1))
@@ -159,3 +161,46 @@ def test_a_failed_write_leaves_the_old_table(tmp_path):
     with pytest.raises(OSError, match="disk full"):
         write_table(pd.DataFrame({"a": [Unprintable()]}), tmp_path / "out.csv")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_truth_values_are_logical_in_r_and_pandas(tmp_path, rscript):
+    path = tmp_path / "out.csv"
+    write_table(pd.DataFrame({"n": [1, 2, 3], "included": [True, False, True]}), path)
+    assert pd.read_csv(path)["included"].dtype == bool
+    code = "cat(sum(read.csv(commandArgs(TRUE), fileEncoding = 'UTF-8-BOM')$included == TRUE))"
+    assert subprocess.check_output([rscript, "-e", code, path], text=True) == "2"
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("Müller", "windows-1252"), ("張偉", "gb18030")])
+def test_a_file_that_reads_two_ways_shows_both_until_its_encoding_is_named(tmp_path, name, encoding):
+    content = f"speaker,n\n{name},1\n".encode(encoding)
+    with pytest.raises(AmbiguousEncodingError, match=f"--encoding {encoding} +{name},1") as caught:
+        read(tmp_path, content)
+    assert len(set(caught.value.samples.values())) == 2
+    with named_encoding(encoding):
+        assert read(tmp_path, content)["speaker"].tolist() == [name]
+        assert read(tmp_path, f"speaker,n\n{name},1\n")["speaker"].tolist() == [name]
+
+
+def test_a_file_that_reads_only_as_western_needs_no_name(tmp_path):
+    assert read(tmp_path, "speaker,n\nJosé,1\n".encode("windows-1252"))["speaker"].tolist() == ["José"]
+
+
+def test_thousands_of_empty_columns_are_not_filled_up(tmp_path):
+    rows = "1,2\n" * 10_000
+    assert read(tmp_path, "a,b" + "," * 16_000 + "\n" + rows).shape == (10_000, 2)
+    with pytest.raises(InputError, match="16,002 columns"):
+        read(tmp_path, "a" + "," * 16_001 + "b\n" + rows)
+
+
+def test_a_small_workbook_that_swells_is_refused(tmp_path):
+    book = openpyxl.Workbook()
+    for row in range(1, 1000):
+        book.active.cell(row, 16_000, "x")
+    book.save(tmp_path / "gaps.xlsx")
+    with pytest.raises(InputError, match="cells for a workbook of its size"):
+        read_table(tmp_path / "gaps.xlsx")
+    with zipfile.ZipFile(tmp_path / "gaps.xlsx", "a", zipfile.ZIP_DEFLATED) as packed:
+        packed.writestr("xl/sharedStrings2.xml", "<si><t>x</t></si>" * 1_000_000)
+    with pytest.raises(InputError, match="unpacks to 17 MB"):
+        read_table(tmp_path / "gaps.xlsx")
