@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 from .manifest import ORIGINAL
 
-_REAL = re.compile(
+REAL_SPEECH = re.compile(
     r"orig(inal)?s?|gt|ground[ _-]?truth|real|natural|human|recorded|原声|原始|真人", re.IGNORECASE
 )
 _PROMPT = re.compile(r"(audio[ _-]?)?prompts?|ref(erence)?s?|enroll?(ment)?", re.IGNORECASE)
@@ -41,7 +41,7 @@ def propose_patterns(files: Sequence[str]) -> list[str]:
     for file in files:
         path = PurePosixPath(unicodedata.normalize("NFC", file))
         layouts[len(path.parts)].append(path)
-    has_real = any(_REAL.fullmatch(part) for file in files for part in re.split(r"[/_.]", file))
+    has_real = any(REAL_SPEECH.fullmatch(part) for file in files for part in re.split(r"[/_.]", file))
     patterns: list[str] = []
     speakers: set[str] = set()
     # Real recordings usually lie least deep, and their speakers help to read the clones' paths.
@@ -67,7 +67,7 @@ def _parts(paths: list[PurePosixPath]) -> list[_Part]:
 
 
 def _is_real(name: str) -> bool:
-    return bool(_REAL.fullmatch(name) or _PROMPT.fullmatch(name))
+    return bool(REAL_SPEECH.fullmatch(name) or _PROMPT.fullmatch(name))
 
 
 def _assign_columns(parts: list[_Part], speakers: Collection[str]) -> None:

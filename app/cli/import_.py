@@ -29,31 +29,20 @@ _OUT = Path("imported")
 _TABLES = ("trials", "other_trials", "listeners", "codebook", "audit")
 
 
-@command.command()
-def qualtrics(files: Files, out: Out = _OUT, mapping: MappingFile = None, prolific: Prolific = None) -> None:
-    """Import a Qualtrics export: CSV, TSV or Excel, with codes or with choice text.
-
-    Example: soundalike import qualtrics survey.csv --out imported
-    """
-    _import("qualtrics", files, out, mapping, prolific)
-
-
-@command.command()
-def jspsych(files: Files, out: Out = _OUT, mapping: MappingFile = None, prolific: Prolific = None) -> None:
-    """Import jsPsych's output: JSON or CSV, from version 6 on.
-
-    Example: soundalike import jspsych data/ --out imported --prolific demographics.csv
-    """
-    _import("jspsych", files, out, mapping, prolific)
+def _add_command(tool: str, what: str, example: str) -> None:
+    @command.command(
+        tool, help=f"Import {what}.\n\nExample: soundalike import {tool} {example} --out imported"
+    )
+    def run(files: Files, out: Out = _OUT, mapping: MappingFile = None, prolific: Prolific = None) -> None:
+        _import(tool, files, out, mapping, prolific)
 
 
-@command.command()
-def table(files: Files, out: Out = _OUT, mapping: MappingFile = None, prolific: Prolific = None) -> None:
-    """Import a long or wide table: CSV, TSV or Excel.
-
-    Example: soundalike import table ratings.xlsx --out imported
-    """
-    _import("table", files, out, mapping, prolific)
+_add_command("qualtrics", "a Qualtrics export: CSV, TSV or Excel, with codes or choice text", "survey.csv")
+_add_command("jspsych", "jsPsych's output: JSON or CSV, from version 6 on", "data/")
+_add_command("webmushra", "webMUSHRA's result files", "results/my_test/mushra.csv")
+_add_command("mturk", "a batch of results from Mechanical Turk", "batch_results.csv")
+_add_command("praat", "the table of a Praat ExperimentMFC", "allResults.txt")
+_add_command("table", "a long or wide table: CSV, TSV or Excel", "ratings.xlsx")
 
 
 def _import(tool: str, files: list[Path], out: Path, mapping: Path | None, prolific: Path | None) -> None:

@@ -7,6 +7,7 @@ from importlib import import_module
 import typer
 
 from ...stimuli.errors import InputError, UnavailableError
+from .arguments import with_shared_options
 
 COMMANDS = (
     *("demo", "init", "check", "serve", "simulate", "export", "backup", "restore"),
@@ -38,7 +39,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        cli(prog_name="soundalike")
+        with_shared_options(cli)(prog_name="soundalike")
     except (InputError, UnavailableError) as error:
         sys.exit(str(error))
     except OSError as error:

@@ -13,6 +13,7 @@ from ..store.setup import needs_upgrade, require_kind
 from ..study.checks import design_notes
 from ..study.folder import StudyFolder
 from .additions import Addition, add_to_study
+from .cautions import cautions
 from .settings_file import SettingsFile, replace_settings
 from .starter import Starter, copy_study, make_study
 from .study import Study, load_checked
@@ -77,4 +78,4 @@ class Workspace:
                 require_kind(study.folder, rehearsal=study.settings.rehearsal)
         except InputError as error:
             return Readiness(None, error.problems)
-        return Readiness(study, notes=tuple(design_notes(study.design)))
+        return Readiness(study, notes=(*design_notes(study.design), *cautions(study)))

@@ -16,18 +16,19 @@ from ..formats.yaml_files import read_yaml
 from .export import PRIVATE, SIDE_COLUMNS, Export, row_names
 from .jspsych import read_jspsych
 from .listeners import Respondents, build_listeners
-from .mapping import ImportMapping, MappedQuestion
+from .mapping import TYPE_ANALYSES, ImportMapping, MappedQuestion
 from .prolific import prolific_columns
 from .qualtrics import read_qualtrics
+from .selection import near_misses
 from .table import read_plain_table
 from .trials import build_trials
 
 _READERS: dict[str, Callable[[Sequence[Path], ImportMapping | None], Export]] = {
     "qualtrics": read_qualtrics,
     "jspsych": read_jspsych,
-    "table": read_plain_table,
+    **dict.fromkeys(("table", "webmushra", "mturk", "praat"), read_plain_table),
 }
-_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".txt")
+_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".txt", ".table")
 _DESCRIPTIONS = {
     "display_order": "The place at which Qualtrics showed the question, among those that it shuffled.",
     "finished": "Whether the listener reached the end.",
@@ -51,7 +52,7 @@ def read_export(tool: str, paths: Sequence[Path], mapping: ImportMapping | None 
 def import_dataset(
     tool: str, paths: Sequence[Path], mapping_path: Path, *, prolific: Path | None = None
 ) -> tuple[Dataset, list[str]]:
-    """The dataset, and notes on what was set aside or assumed. `tool` is qualtrics, jspsych or table."""
+    """The dataset, and notes on what was set aside or assumed. `tool` is a command of `import`."""
     mapping = read_yaml(mapping_path, ImportMapping)
     export = read_export(tool, paths, mapping)
     recruiter_ids = Respondents(export, mapping).text(mapping.recruiter_id)
@@ -70,9 +71,8 @@ def import_dataset(
             rows=pd.concat([export.rows.drop(columns=on_rows.columns, errors="ignore"), on_rows], axis=1),
         )
     trials = build_trials(export, mapping, mapping_path)
-    listeners = build_listeners(Respondents(export, mapping), trials)
+    listeners = build_listeners(Respondents(export, mapping), trials, revoked)
     listeners = listeners.join(joined.drop(columns=listeners.columns, errors="ignore"))
-    listeners.loc[revoked, ["included", "reasons"]] = False, "withdrawn"
     if _names_identify(listeners["listener"], recruiter_ids, mapping):
         numbered = dict(zip(listeners["listener"], row_names(len(listeners)), strict=True))
         trials["listener"] = trials["listener"].map(numbered)
@@ -93,6 +93,12 @@ def import_dataset(
     unused = [
         name for name in export.rows.columns if name not in export.used and not SIDE_COLUMNS.search(name)
     ]
+    for number, answer in enumerate(mapping.answers, start=1):
+        if unused and (missed := near_misses(export, answer, unused)):
+            export.notes.append(
+                f"{mapping_path}, answers[{number}]: it narrowly misses {cells.listed(missed)}. "
+                "If those are answers too, widen its pattern or give them an entry."
+            )
     if unused:
         export.notes.append(f"Columns not imported: {cells.listed(unused)}.")
     return Dataset(trials, listeners, _codebook(trials, listeners, mapping)), export.notes
@@ -108,7 +114,13 @@ def _names_identify(names: pd.Series, recruiter_ids: pd.Series, mapping: ImportM
 
 def _codebook(trials: pd.DataFrame, listeners: pd.DataFrame, mapping: ImportMapping) -> pd.DataFrame:
     entries = [
-        QuestionEntry(name, *_type_and_analysis(name, question), question.labels, question.wording)
+        QuestionEntry(
+            name,
+            _type(name, question),
+            question.analysis,
+            () if question.type and question.options else question.labels,
+            question.wording,
+        )
         for name, question in mapping.questions.items()
     ]
     codebook = build_codebook(trials, listeners, entries, _DESCRIPTIONS)
@@ -117,10 +129,11 @@ def _codebook(trials: pd.DataFrame, listeners: pd.DataFrame, mapping: ImportMapp
     return codebook
 
 
-def _type_and_analysis(name: str, question: MappedQuestion) -> tuple[str, str]:
+def _type(name: str, question: MappedQuestion) -> str:
     """A scale named after a question type is of that type, and so is compared with distances or scores."""
-    if question.scale and (kind := TYPES.get(name.lower())) and kind.analysis == "ordinal":
-        return name.lower(), "ordinal"
     if question.type:
-        return question.type, "numeric" if question.type == "number" else "text"
-    return ("rating", "ordinal") if question.scale else ("choice", "categorical")
+        return question.type
+    kind = TYPES.get(name.lower())
+    if question.scale and kind and kind.analysis == "ordinal" and name.lower() not in TYPE_ANALYSES:
+        return name.lower()
+    return "rating" if question.scale else "choice"

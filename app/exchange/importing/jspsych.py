@@ -1,7 +1,9 @@
 """jsPsych's output, versions 6 and later, as JSON or CSV: one row for each event of any kind."""
 
+import ast
 import json
 import re
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -18,9 +20,12 @@ from ..tables import read_table
 from .export import Export, stack, translated
 from .mapping import ImportMapping
 
-_ANSWER_COLUMNS = ("response", "responses", "button_pressed", "key_press")
-"""The first is version 7's name for them all."""
-_COLUMNS = ("trial_type", "trial_index", "stimulus", *_ANSWER_COLUMNS)
+_OLDER_ANSWERS = ("responses", "button_pressed", "key_press")
+"""Version 7 calls them all `response`."""
+_ALWAYS = ("trial_type", "trial_index", "stimulus", "response")
+_COLUMNS = (*_ALWAYS, *_OLDER_ANSWERS)
+_EMPTY = ("NA", "NaN", "nan", "<NA>")
+_LONGEST_LITERAL = 100_000
 _AUDIO = re.compile(r"""[^"'<>=]{1,300}\.(?:wav|mp3|ogg|flac|m4a|opus)(?![^"'?\s>])""", re.IGNORECASE)
 _SPACE = re.compile(r"[\s,]*")
 
@@ -47,12 +52,16 @@ def _events(path: Path) -> pd.DataFrame:
     if path.suffix.lower() in (".json", ".jsonl", ".txt"):
         events = _json_events(path)
     else:
-        events = read_table(path, required=_COLUMNS[:1], known=_COLUMNS)
+        events = read_table(path, required=["trial_type"], known=_COLUMNS)
     if events.empty or "trial_type" not in events:
         raise InputError(f"{path} holds no jsPsych events, each of which has a trial_type.")
     events = events.mask(events.isin(["null", "undefined"]), "")
-    events = events.assign(**{name: "" for name in _COLUMNS[:4] if name not in events})
-    for older in (name for name in _ANSWER_COLUMNS[1:] if name in events):
+    # R and pandas write an empty cell back in their own words.
+    events = events.replace(
+        {name: dict.fromkeys(_EMPTY, "") for name in ("stimulus", "response", *_OLDER_ANSWERS)}
+    )
+    events = events.assign(**{name: "" for name in _ALWAYS if name not in events})
+    for older in (name for name in _OLDER_ANSWERS if name in events):
         events["response"] = events["response"].mask(events["response"] == "", events.pop(older))
     surveys = events["response"][events["response"].str.startswith("{")].map(_survey)
     parts = pd.DataFrame(surveys.tolist(), surveys.index).reindex(events.index).astype("str").fillna("")
@@ -81,12 +90,20 @@ def audio_in(stimulus: str) -> str:
 
 
 def _survey(text: str) -> dict[str, str]:
-    with suppress(ValueError, RecursionError):  # Otherwise it is typed text that starts with a brace.
-        return {f"response.{unescaped(name)}": _cell(value) for name, value in json.loads(text).items()}
+    """JSON, or a dictionary as Python prints it. Anything else is typed text that starts with a brace."""
+    for read in (json.loads, _python_literal):
+        with suppress(ValueError, SyntaxError, TypeError, AttributeError, RecursionError, MemoryError):
+            return {f"response.{cell_text(name)}": cell_text(value) for name, value in read(text).items()}
     return {}
 
 
-def _cell(value: object) -> str:
+def _python_literal(text: str) -> Any:
+    """Only constants, lists and dictionaries are read. Nothing is run."""
+    with warnings.catch_warnings(action="ignore"):
+        return ast.literal_eval(text[:_LONGEST_LITERAL])
+
+
+def cell_text(value: object) -> str:
     text = json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else cells.as_text(value)
     return tidy(unescaped(text))
 
@@ -108,7 +125,7 @@ def _json_events(path: Path) -> pd.DataFrame:
         raise InputError(f"{path} is not a list of jsPsych events.")
     rows = [
         {
-            plain(name) if plain(name) in _COLUMNS else unescaped(name): _cell(value)
+            plain(name) if plain(name) in _COLUMNS else unescaped(name): cell_text(value)
             for name, value in event.items()
         }
         for event in events

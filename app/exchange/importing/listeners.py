@@ -6,12 +6,18 @@ from typing import Any
 
 import pandas as pd
 
+from ....analysis.listeners.mushra import screening_facts
+from ....analysis.listeners.rules import Facts
 from ....stimuli.errors import InputError
-from ...study.exclusions import Facts, assess
+from ...study.exclusions import assess
 from ..formats import cells
 from .export import Export, translated
 from .mapping import CellCondition, HeadphoneTest, ImportMapping, Selector, value_key
+from .selection import select
 from .trials import decoded, given
+
+GOLD_TOLERANCE = 1
+"""In points of the scale."""
 
 
 class Respondents:
@@ -24,7 +30,7 @@ class Respondents:
 
     def last(self, selector: Selector) -> pd.Series:
         """Each listener's last value, indexed by the export's row."""
-        columns = [selection.values for selection in self.export.select(selector)]
+        columns = [selection.values for selection in select(self.export, selector)]
         values = given(pd.concat(columns).rename(selector.column), (*self.mapping.missing, "NA"))
         return values[~self.export.listeners.loc[values.index].duplicated(keep="last").to_numpy()]
 
@@ -50,25 +56,25 @@ class Respondents:
         return Selector(column=column) if self.export.find(column) else None
 
 
-def build_listeners(people: Respondents, trials: pd.DataFrame) -> pd.DataFrame:
+def build_listeners(people: Respondents, trials: pd.DataFrame, withdrawn: pd.Index) -> pd.DataFrame:
     """The listener table, indexed by listener."""
     mapping = people.mapping
     if unknown := [name for name in mapping.by_hand if name not in people.ids]:
         raise InputError(f"`by_hand` in the mapping names {cells.listed(unknown)}, who is not in the export.")
     screening = _screening(people)
     facts = pd.DataFrame(
-        _completion(people, trials) | screening | _repeats(people) | _attentiveness(people, trials)
-    )
+        _completion(people, trials)
+        | screening
+        | _repeats(people)
+        | _attentiveness(people, trials)
+        | _known_answers(people, trials)
+    ).assign(withdrawn=people.ids.isin(withdrawn), excluded_by_hand=people.ids.isin(mapping.by_hand))
     records: Iterable[dict[Any, Any]] = facts.astype(object).where(facts.notna(), None).to_dict("records")
     verdicts = [assess(Facts(**record), mapping.exclusions) for record in records]
-    reasons = [
-        ";".join([*verdict.reasons, *["by_hand"] * (listener in mapping.by_hand)])
-        for listener, verdict in zip(people.ids, verdicts, strict=True)
-    ]
     columns: dict[str, Any] = {
         "listener": people.ids,
-        "included": [not reason for reason in reasons],
-        "reasons": reasons,
+        "included": [verdict.included for verdict in verdicts],
+        "reasons": [";".join(verdict.reasons) for verdict in verdicts],
         "flags": [";".join(verdict.flags) for verdict in verdicts],
         "finished": facts["finished"],
         **screening,
@@ -76,7 +82,7 @@ def build_listeners(people: Respondents, trials: pd.DataFrame) -> pd.DataFrame:
     for name, demographic in mapping.demographics.items():
         if name in columns:
             raise InputError(f"`demographics` in the mapping cannot use the name {name}. Choose another.")
-        for selection in people.export.select(demographic):
+        for selection in select(people.export, demographic):
             people.export.carried(str(selection.values.name))
         values = people.last(demographic)
         labelled = decoded(values, demographic.labels, people.export.name) if demographic.labels else values
@@ -106,8 +112,10 @@ def _completion(people: Respondents, trials: pd.DataFrame) -> dict[str, pd.Serie
         marked = None
     counts = answered[(answered > 0) & (True if marked is None else marked)]
     usual = int(counts.max()) if len(counts) and (counts == counts.max()).mean() >= 0.5 else None
+    if people.export.any_length:
+        usual = None
     expected = mapping.answers_expected or usual
-    if not mapping.answers_expected:
+    if not mapping.answers_expected and not people.export.any_length:
         people.export.notes.append(
             f"A complete response is taken to have {usual or 'any number of'} test answers. "
             "To change that, set `answers_expected` in the mapping."
@@ -134,9 +142,9 @@ def _headphone_test(people: Respondents, test: HeadphoneTest) -> pd.Series:
     """Unknown for somebody who left part-way and could still have passed."""
     marks = []
     for tone in test.answers:
-        for selection in people.export.select(tone):
+        for selection in select(people.export, tone):
             values = given(selection.values, people.mapping.missing)
-            expected = pd.Series(selection.fill(tone.expected, values.index), values.index, dtype="str")
+            expected = selection.fill(tone.expected, values.index)
             right = translated(values, value_key) == translated(expected, value_key)
             marks.append(right.set_axis(people.export.listeners.loc[values.index]))
     scores = pd.concat(marks).groupby(level=0).agg(["sum", "size"]).reindex(people.ids, fill_value=0)
@@ -193,3 +201,26 @@ def _attentiveness(people: Respondents, trials: pd.DataFrame) -> dict[str, pd.Se
         "distinct_ratings": rated["rating"].nunique(),
     }
     return {name: count.reindex(people.ids, fill_value=0) for name, count in counts.items()}
+
+
+def _known_answers(people: Respondents, trials: pd.DataFrame) -> dict[str, pd.Series]:
+    """How each listener did on gold items, and on MUSHRA's hidden reference and mid anchor."""
+    facts = {}
+    if len(gold := trials[(trials["kind"] == "gold").to_numpy()]):
+        points = {
+            (name, label): point
+            for name, question in people.mapping.questions.items()
+            for point, label in enumerate(question.labels, start=1)
+        }
+        known = gold.reindex(columns=["question", "expected"]).itertuples(index=False, name=None)
+        distance = (gold["rating"] - [points.get(each, float("nan")) for each in known]).abs()
+        by_listener = distance.groupby(gold["listener"].to_numpy())
+        failures = by_listener.agg(lambda distances: (distances > GOLD_TOLERANCE).sum())
+        facts["gold_items"] = by_listener.count().reindex(people.ids, fill_value=0)
+        facts["gold_failures"] = failures.reindex(people.ids, fill_value=0)
+    if "slot_role" in trials:
+        sliders = trials[((trials["slot_role"] != "") & (trials["kind"] == "test")).to_numpy()]
+        pages = sliders.groupby(["question", "speaker", "item"]).ngroup()
+        shares = screening_facts(sliders.assign(item=pages)).reindex(people.ids)
+        facts |= {str(name): column for name, column in shares.items()}
+    return facts

@@ -1,5 +1,7 @@
 """The mapping file: what the columns and values of an export mean."""
 
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -11,13 +13,26 @@ from ..formats.spelling import plain
 
 LABELS = ("stimulus", "speaker", "speaker_set", "system", "source", "recording", "item")
 """What an answer is about."""
-FIELDS = (*LABELS, "kind", "position", "expected")
+SYSTEM_FIELDS = ("tested_system", "baseline_system", "first_system", "second_system")
+"""The two systems that a trial compares: by their roles, or in the order in which they were shown."""
+FIELDS = (*LABELS, *SYSTEM_FIELDS, "kind", "position", "expected", "confidence")
+TYPE_ANALYSES = {
+    "number": "numeric",
+    "text": "text",
+    "comparison": "ordinal",
+    "mushra": "numeric",
+    **dict.fromkeys(("preference", "abx", "same_different", "real_fake"), "categorical"),
+}
 
 
 def value_key(text: str) -> str:
     """What two spellings of a value share: 4.0 is 4, and YES is Yes."""
     number = cells.number(text)
     return (number is not None and cells.as_text(number)) or plain(text)
+
+
+def _rises(numbers: Sequence[float]) -> bool:
+    return all(low < high for low, high in pairwise(numbers))
 
 
 def _as_list(value: Any) -> Any:
@@ -82,12 +97,25 @@ class AnswerCells(Selector):
     kind: str | None = None
     position: str | None = None
     expected: str | None = None
+    tested_system: str | None = None
+    baseline_system: str | None = None
+    first_system: str | None = None
+    second_system: str | None = None
+    confidence: str | None = None
 
 
 class MappedQuestion(Model):
     scale: Codes | None = None
     options: Codes | None = None
-    type: Literal["number", "text"] | None = None
+    type: (
+        Literal["number", "text", "comparison", "mushra", "preference", "abx", "same_different", "real_fake"]
+        | None
+    ) = None
+    values: tuple[float, ...] | None = None
+    baseline: str | None = None
+    hidden_reference: str | None = None
+    low_anchor: str | None = None
+    mid_anchor: str | None = None
     unordered: Codes | None = None
     wording: str = ""
 
@@ -98,14 +126,50 @@ class MappedQuestion(Model):
                 "put the values under `unordered` in order, lowest first, add any that nobody chose, and "
                 "rename the key to `scale`; or to `options` if they have no order"
             )
-        if sum(map(bool, (self.scale, self.options, self.type))) != 1:
+        if self.type == "comparison" and (self.options or not self.scale):
+            raise ValueError("a comparison needs its scale, from much worse to much better, and no options")
+        if self.type != "comparison" and not self._has_one_kind_of_answer():
             raise ValueError("give exactly one of scale, options and type")
+        if self.type != "mushra" and (self.hidden_reference or self.low_anchor or self.mid_anchor):
+            raise ValueError("a hidden reference and anchors go with `type: mushra`")
+        if self.values and not (self.scale and len(self.values) == len(self.labels) and _rises(self.values)):
+            raise ValueError("`values` needs a number for each point of the scale, each above the one before")
         codes = self.scale or self.options or {}
         if len(set(map(value_key, codes))) < len(codes):
             raise ValueError("two of the values differ only in spelling; list each once")
         if self.scale and len(self.labels) < 2:
             raise ValueError("a scale needs two points or more; list those that nobody chose too")
         return self
+
+    def _has_one_kind_of_answer(self) -> bool:
+        if self.type is None:
+            return bool(self.scale) != bool(self.options)
+        return not self.scale and (self.analysis == "categorical" or not self.options)
+
+    @property
+    def analysis(self) -> str:
+        if self.type:
+            return TYPE_ANALYSES[self.type]
+        return "ordinal" if self.scale else "categorical"
+
+    @property
+    def own_values(self) -> tuple[float, ...]:
+        """The number that each point stands for. Empty where the points simply count from 1."""
+        if self.values or not self.scale:
+            return self.values or ()
+        for texts in (self.labels, list(self.scale)):
+            numbers = [number for text in texts if (number := cells.number(text)) is not None]
+            if len(numbers) == len(texts) == len(self.labels) and min(numbers) < 0:
+                for sign in (1, -1):  # A scale that is listed from +3 down to −3 was coded backwards.
+                    if _rises(signed := tuple(sign * number + 0.0 for number in numbers)):
+                        return signed
+        if self.type == "comparison":
+            return tuple(point - (len(self.labels) - 1) / 2 for point in range(len(self.labels)))
+        return ()
+
+    @property
+    def points(self) -> tuple[float, ...]:
+        return self.own_values or tuple(map(float, range(1, len(self.labels) + 1)))
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -133,6 +197,7 @@ class ImportMapping(Model):
     answers: tuple[AnswerCells, ...] = Field(min_length=1)
     stimulus_pattern: str | None = None
     stimulus_table: str | None = None
+    original: Values = ()
     keep: Values = ()
     rehearsal: bool = False
 

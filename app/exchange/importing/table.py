@@ -1,4 +1,4 @@
-"""A plain table of answers, long (a row for each trial) or wide (a row for each listener)."""
+"""A table of answers, long (a row for each trial) or wide (a row for each listener)."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,18 +11,32 @@ from ..formats import cells
 from ..tables import read_table
 from .export import Export, row_names, stack, without_repeats
 from .mapping import ImportMapping
+from .mturk import WORKER, as_mturk, is_mturk
+from .webmushra import PAGE, as_webmushra, is_webmushra
+
+_RECOGNISED_BY = ("session_test_id", PAGE, WORKER, "AssignmentStatus")
 
 
 def read_plain_table(files: Sequence[Path], mapping: ImportMapping | None) -> Export:
-    """Without a `listener` column in the mapping, each row is a listener."""
+    """Without a `listener` column in the mapping, each row is a listener.
+
+    The results of webMUSHRA and MTurk are known by their columns. Several files get the column `file`.
+    """
     named = [mapping.listener or "", *(answer.column for answer in mapping.answers)] if mapping else []
-    name, rows = stack({path: read_table(path, known=list(filter(None, named))) for path in files})
+    tables = {path: read_table(path, known=[*_RECOGNISED_BY, *filter(None, named)]) for path in files}
+    added = {"file"} if len(tables) > 1 and not any("file" in table for table in tables.values()) else set()
+    name, rows = stack({path: t.assign(file=path.stem) if added else t for path, t in tables.items()})
     if rows.empty:
         raise InputError(f"{name} has a header but no rows.")
-    export = Export(name, rows, pd.Series(row_names(len(rows)), rows.index))
+    export = Export(name, rows, pd.Series(row_names(len(rows)), rows.index), used=added)
+    if is_mturk(export):
+        export = as_mturk(export, mapping)
+    elif is_webmushra(export):
+        export = as_webmushra(export)
     if mapping and mapping.response_id:
-        rows, notes = without_repeats(rows, export.column(mapping.response_id), name)
-        export = replace(export, rows=rows, listeners=export.listeners.loc[rows.index], notes=notes)
+        rows, notes = without_repeats(export.rows, export.column(mapping.response_id), name)
+        export.notes.extend(notes)
+        export = replace(export, rows=rows, listeners=export.listeners.loc[rows.index])
     if mapping and mapping.listener:
         export = replace(export, listeners=cells.identifiers(export.column(mapping.listener), name))
     return export

@@ -13,18 +13,20 @@ from ..answer_tables import KINDS, SOURCES, unlabelled
 from ..codebook import COLUMNS
 from ..formats import cells
 from ..tables import read_table
-from .export import Export, Selection, translated
-from .mapping import FIELDS, LABELS, AnswerCells, ImportMapping, MappedQuestion, value_key
+from .export import Export, translated
+from .mapping import FIELDS, LABELS, SYSTEM_FIELDS, AnswerCells, ImportMapping, MappedQuestion, value_key
+from .outcomes import with_outcomes
 from .qualtrics import display_orders
+from .selection import Selection, select
 
 _ALWAYS = ("listener", "kind", "question", "stimulus", "speaker", "speaker_set", "system", "source", "rating")
-_NUMBERS = ("rating", "score", "correct", "display_order")
+_NUMBERS = ("rating", "score", "correct", "display_order", "value", "tie", "signal", "said_signal")
 _PARSERS: dict[str, cells.Parser] = {
     **dict.fromkeys(LABELS, lambda column, path: cells.labels(cells.whole(column), path)),
-    "system": cells.labels,
+    **dict.fromkeys(("system", *SYSTEM_FIELDS), lambda column, path: cells.labels(_originals(column), path)),
     "source": cells.one_of(SOURCES),
     "kind": cells.one_of(KINDS, default="test"),
-    "position": cells.numbers,
+    **dict.fromkeys(("position", "confidence"), cells.numbers),
 }
 
 
@@ -41,7 +43,7 @@ def build_trials(export: Export, mapping: ImportMapping, mapping_path: Path) -> 
     parts, problems = [], []
     for number, answer in enumerate(mapping.answers, start=1):
         try:
-            for selection in export.select(answer):
+            for selection in select(export, answer):
                 # A cell belongs to the first entry that selects it, so that it is never counted twice.
                 name, values = str(selection.values.name), selection.values
                 before = taken.get(name, values.index[:0])
@@ -68,16 +70,33 @@ def build_trials(export: Export, mapping: ImportMapping, mapping_path: Path) -> 
     )
     trials = trials.fillna({name: "" for name in trials.columns if name not in _NUMBERS})
     trials = _described(trials, mapping, mapping_path)
+    cells.refuse_totals(trials["listener"], export.name)
+    trials = _by_type(cells.parse(trials, export.name, _PARSERS), mapping, mapping_path, export.name)
+    trials = _finished(trials, mapping)
     for name in mapping.keep:
         if name in (*COLUMNS["trials"], *trials.columns):
             raise InputError(
                 f"{mapping_path}, keep: {name} is a column of the trial table already. Leave it out."
             )
         trials[name] = export.carried(name).loc[trials.index].to_numpy()
-    trials = _finished(cells.parse(trials, export.name, _PARSERS))
-    if problems := unlabelled(trials, export.name):
-        raise InputError(*problems)
+    if unnamed := unlabelled(trials, export.name):
+        raise InputError(*unnamed)
     return trials
+
+
+def _by_type(trials: pd.DataFrame, mapping: ImportMapping, mapping_path: Path, path: Path) -> pd.DataFrame:
+    """With the columns that each question's type adds."""
+    parts = []
+    for name, answers in trials.assign(_place=range(len(trials))).groupby("question"):
+        try:
+            parts.append(
+                with_outcomes(answers, mapping.questions[str(name)], (ORIGINAL, *mapping.original), path)
+            )
+        except InputError as error:
+            where = f"{mapping_path}, questions.{name}"
+            raise InputError(*(f"{where}: {problem}" for problem in error.problems)) from None
+    trials = pd.concat(parts).sort_values("_place").drop(columns=["_place", "second_system"], errors="ignore")
+    return trials.fillna(dict.fromkeys(trials.select_dtypes(exclude="number").columns, ""))
 
 
 def _answers(
@@ -98,15 +117,16 @@ def _answers(
         template = getattr(answer, field) or (f"{{{field}}}" if field in selection.parts else None)
         if template:
             part[field] = selection.fill(template, values.index)
-    if "stimulus" not in part:
+    if "stimulus" not in part and not (question.type and set(SYSTEM_FIELDS) & set(part)):
         named = [label for label in ("speaker", "system", "item") if label in part]
         column = str(values.name) if selection.export.listeners.is_unique else ""
         part["stimulus"] = part[named[0]].str.cat(part[named[1:]], sep="/") if len(named) > 1 else column
-    if question.type == "number":
+    if question.analysis == "numeric":
         return part.assign(score=cells.numbers(values, name))
     part["response"] = decoded(values, codes, name) if codes else values
     if "expected" in part:
-        expected = decoded(part["expected"], codes | {"": ""}, name) if codes else part["expected"]
+        spellings = {label: label for label in codes.values()} | dict(codes) | {"": ""}
+        expected = decoded(part["expected"], spellings, name) if codes else part["expected"]
         right = translated(part["response"], value_key) == translated(expected, value_key)
         part = part.assign(expected=expected, correct=right.astype(float).where(expected != ""))
     return part.assign(rating=_ratings(part["response"], question))
@@ -156,9 +176,15 @@ def _stimulus_labels(
     return sources
 
 
-def _finished(trials: pd.DataFrame) -> pd.DataFrame:
-    real = translated(trials["system"], str.casefold) == ORIGINAL
-    trials["system"] = trials["system"].mask(real, ORIGINAL)
+def _originals(systems: pd.Series) -> pd.Series:
+    return systems.mask(translated(systems, str.casefold) == ORIGINAL, ORIGINAL)
+
+
+def _finished(trials: pd.DataFrame, mapping: ImportMapping) -> pd.DataFrame:
+    systems = set(trials.filter(["system", *SYSTEM_FIELDS]).to_numpy().ravel()) if mapping.original else set()
+    if unknown := [name for name in mapping.original if name not in systems]:
+        raise InputError(f"`original` in the mapping names {cells.listed(unknown)}, which no answer has.")
+    real = trials["system"].isin([ORIGINAL, *mapping.original])
     # Where a question was asked of real recordings too, the system tells the source.
     implied = (trials["source"] == "") & trials["question"].isin(trials["question"][real].unique())
     trials["source"] = trials["source"].mask(implied & real, "original").mask(implied & ~real, "clone")

@@ -111,3 +111,16 @@ def test_json_that_is_not_jspsych_output_is_refused_by_name(tmp_path, imported, 
     (tmp_path / "run.json").write_text(text)
     with pytest.raises(InputError, match=r"run\.json"):
         imported("jspsych", tmp_path / "run.json", BUTTONS)
+
+
+@pytest.mark.parametrize(("empty", "survey"), [("NA", '"{""Q0"":1}"'), ("", "{'Q0': 1}")])
+def test_a_file_that_went_through_r_or_python_keeps_its_answers(imported, empty, survey):
+    text = "trial_type,trial_index,stimulus,responses,button_pressed\n"
+    text += f"audio-button-response,0,a.wav,{empty},0.0\nsurvey-likert,1,{empty},{survey},{empty}\n"
+    mapping = "questions: {q: {scale: [0, 1]}}\nanswers:\n"
+    mapping += "".join(
+        f'  - {{column: {name}, question: q, stimulus: "{{audio}}"}}\n'
+        for name in ("response", "response.Q0")
+    )
+    trials = imported("jspsych", text, mapping).trials
+    assert trials[["stimulus", "rating"]].to_numpy().tolist() == [["a.wav", 1], ["a.wav", 2]]
