@@ -11,7 +11,7 @@ import matplotlib
 from ..results import REHEARSAL, Figure
 from .plots import counts, distributions, estimates
 from .plots.lettering import BASE_FONT, SIZE
-from .plots.series import GREY, INK, Series, series_of
+from .plots.series import INK, Series, series_of
 from .plots.sheet import Sheet
 
 KINDS: dict[str, Callable[[Sheet, Figure, Sequence[Series]], None]] = {
@@ -29,19 +29,12 @@ KINDS: dict[str, Callable[[Sheet, Figure, Sequence[Series]], None]] = {
 STYLE: dict[Any, Any] = {
     "font.size": SIZE,
     "font.sans-serif": [BASE_FONT, "Arial"],
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.edgecolor": GREY,
-    "axes.linewidth": 0.6,
-    "axes.axisbelow": True,
-    "axes.titley": 1.0,  # saves measuring every tick to place a title that is empty
+    "axes.titley": 1.0,  # saves measuring the axes to place a title that is empty
     "axes.formatter.useoffset": False,
-    "grid.color": "#e9ecef",
+    "axes.formatter.limits": (-99, 99),  # each tick shows its own value, with no shared power of ten
     "lines.linewidth": 1.1,
     "lines.markersize": 5,
-    **dict.fromkeys(("text.color", "xtick.labelcolor", "ytick.labelcolor"), INK),
-    **dict.fromkeys(("xtick.color", "ytick.color"), GREY),
-    **dict.fromkeys(("xtick.major.size", "ytick.major.size", "xtick.major.pad", "ytick.major.pad"), 2),
+    "text.color": INK,
     "text.parse_math": False,  # a label with dollar signs is not a formula
     "svg.fonttype": "none",  # text stays editable, and a browser supplies the scripts that this machine lacks
     "svg.hashsalt": "soundalike",

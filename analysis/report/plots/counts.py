@@ -8,11 +8,11 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import ListedColormap, to_hex
-from matplotlib.ticker import MultipleLocator, PercentFormatter
+from matplotlib.ticker import FixedFormatter, FixedLocator, MultipleLocator, PercentFormatter
 
 from ...results import Figure
 from .lettering import LINE, height_of, width_of, wrapped
-from .series import GREY, INK, PALE, Series, levels
+from .series import INK, PALE, Series, levels
 from .sheet import GAP, NUMBERS, TICKS, WIDEST_NAME, WIDTH, Sheet, room_for
 
 LOWER, HIGHER = "#b35806", "#542788"
@@ -30,7 +30,7 @@ def bars(sheet: Sheet, figure: Figure, series: Sequence[Series]) -> None:
     axes.set_xlim(0, longest)
     for row, (value, text) in enumerate(zip(values, texts, strict=True)):
         sheet.write(value + longest / 40, row, text, transform=axes.transData)
-    axes.set_axis_off()
+    axes.xaxis.set_visible(False)
     sheet.filled -= TICKS - GAP
 
 
@@ -107,23 +107,22 @@ def pairwise(sheet: Sheet, figure: Figure, series: Sequence[Series]) -> None:
 
 def _numbered_matrix(sheet: Sheet, names: Sequence[str]) -> Axes:
     ticks = [1, *range(10, len(names) + 1, 10 if len(names) <= MOST_NAMED_IN_A_MATRIX else 20)]
-    places = [tick - 1 for tick in ticks]
+    places, labels = [tick - 1 for tick in ticks], [str(tick) for tick in ticks]
     if len(names) <= MOST_NAMED_IN_A_MATRIX:
         numbered = [f"{name} ({place})" for place, name in enumerate(names, start=1)]
         axes = sheet.rows(numbered, left=room_for(numbered), pitch=LINE)
     else:
         axes = sheet.axes(NUMBERS, WIDTH - 1.5 * NUMBERS, WIDTH - 1.5 * NUMBERS)
-        axes.set_yticks(places, map(str, ticks))
+        axes.yaxis.set(major_locator=FixedLocator(places), major_formatter=FixedFormatter(labels))
         sheet.filled += WIDTH - 1.5 * NUMBERS + TICKS
-    axes.set_xticks(places, map(str, ticks))
-    axes.spines[:].set_color(GREY)
+    axes.xaxis.set(major_locator=FixedLocator(places), major_formatter=FixedFormatter(labels))
     sheet.line("Systems by their place in the ranking", ha="center")
     return axes
 
 
 def _matrix(sheet: Sheet, names: Sequence[object], left: float, pitch: float) -> Axes:
     axes = sheet.rows(names, left=left, pitch=pitch)
-    axes.set_axis_off()
+    axes.xaxis.set_visible(False)
     sheet.filled -= TICKS - GAP
     return axes
 

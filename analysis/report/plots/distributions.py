@@ -68,7 +68,6 @@ def _panel(sheet: Sheet, figure: Figure, left: float, systems: int) -> Axes:
     sheet.filled += PANEL_HEIGHT + 2 * GAP
     axes.set_xlim(-0.5, systems - 0.5)
     axes.xaxis.set_visible(False)
-    axes.grid(axis="y")
     if figure.baseline is not None:
         axes.axhline(figure.baseline, color=GREY, **DASHED)
     if figure.limits:

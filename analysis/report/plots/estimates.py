@@ -99,7 +99,6 @@ def _in_rows(sheet: Sheet, figure: Figure, data: pd.DataFrame, series: Sequence[
 
 
 def frame_rows(axes: Axes, figure: Figure, rows: pd.DataFrame) -> None:
-    axes.grid(axis="x")
     for baseline in _baselines(figure, rows):
         axes.axvline(baseline, color=GREY, **DASHED)
     if figure.limits:

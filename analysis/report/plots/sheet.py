@@ -8,16 +8,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
-from matplotlib.collections import PolyCollection
+from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure as Canvas
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
-from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Affine2D, Bbox, ScaledTranslation
 
 from .lettering import LINE, fonts_for, height_of, width_of, wrapped
-from .series import Series
+from .series import GREY, PALE, Series
+from .ticks import round_numbers, ticks_of, ticks_within, widest
 
 WIDTH = 252.0
 """3.5 inches, or 336 pixels on a screen."""
@@ -28,8 +27,6 @@ NUMBERS = 32.0
 """The width of the numbers beside an axis, or twice what the last of them overhangs its end."""
 WIDEST_NAME = 0.42 * WIDTH
 MOST_ROWS_UNSHADED = 12
-MOST_STEPS = 6
-"""Between the ticks of an axis."""
 DASHED: dict[str, Any] = {"linestyle": (0, (3.7, 1.6)), "linewidth": 0.8}
 
 
@@ -83,11 +80,9 @@ class Sheet:
         """Empty axes at the top of the free space. The caller moves `filled` on."""
         axes = self.canvas.add_axes((0, 0, 1, 1))
         self._places[axes] = Bbox.from_bounds(left, self.filled, width, height)
-        for axis in (axes.xaxis, axes.yaxis):
-            axis.set_major_locator(MaxNLocator(MOST_STEPS, steps=[1, 2, 5, 10], min_n_ticks=2))
-        # Left to itself, matplotlib measures every tick to place axis labels, which the sheet writes instead.
-        axes.xaxis.set_label_coords(0, 0)
-        axes.yaxis.set_label_coords(0, 0)
+        axes.set_axis_off()
+        axes.xaxis.set_major_locator(round_numbers())
+        axes.yaxis.set_major_locator(round_numbers())
         return axes
 
     def rows(self, names: Sequence[object], *, left: float, pitch: float, right: float = 0) -> Axes:
@@ -101,11 +96,10 @@ class Sheet:
         axes = self.axes(left, WIDTH - left - max(right, NUMBERS / 2), height)
         axes.set_ylim(len(labels) - 0.5, -0.5)
         axes.yaxis.set_visible(False)
-        axes.spines["left"].set_visible(False)
         if len(labels) > MOST_ROWS_UNSHADED:
             stripes = [(row - 0.5, row + 0.5) for row in range(0, len(labels), 2)]
             corners = [[(0, top), (1, top), (1, bottom), (0, bottom)] for top, bottom in stripes]
-            shading = PolyCollection(corners, fc="#f5f6f8", zorder=0, transform=axes.get_yaxis_transform())
+            shading = PolyCollection(corners, fc=(GREY, 0.09), zorder=0, transform=axes.get_yaxis_transform())
             axes.add_collection(shading, autolim=False)
         for row, label in enumerate(labels):
             self.write(left - GAP, self.filled + (row + 0.5) * height / len(labels), label, ha="right")
@@ -133,45 +127,49 @@ class Sheet:
             self.filled += 1.5 * GAP
             for place in range(len(row)):
                 axes = self.axes(margin + place * width + NUMBERS, width - NUMBERS - 3 * GAP, height)
-                axes.grid(axis="y")
                 made.append(axes)
             self.filled += height + TICKS
         return made
 
     def finish(self) -> Canvas:
+        """Give the canvas the height that was filled, and each panel its place and its numbers."""
         self.canvas.set_size_inches(WIDTH / 72, self.filled / 72)
         for axes, place in self._places.items():
-            if axes.yaxis.get_visible():
-                place.x0 += max(_widest_number(axes.yaxis) + GAP - NUMBERS, 0)
-            _thin_out(axes.xaxis, place.width)
+            self._number(axes, place)
             left, bottom = place.x0 / WIDTH, 1 - place.y1 / self.filled
             axes.set_position((left, bottom, place.width / WIDTH, place.height / self.filled))
         return self.canvas
 
+    def _number(self, axes: Axes, place: Bbox) -> None:
+        """Numbers along each visible axis, with grid lines for the upright one if it is numbered."""
+        upright = ticks_of(axes.yaxis) if axes.yaxis.get_visible() else []
+        place.x0 += max(widest(upright) + GAP - NUMBERS, 0)
+        level = ticks_within(axes.xaxis, place.width) if axes.xaxis.get_visible() else []
+        left, top, right, bottom = place.extents
+        grid, rules = [], [[(left, bottom), (right, bottom)]] if upright or level else []
+        for tick in upright:
+            y = bottom - tick.along * place.height
+            self.write(left - GAP, y, tick.label, ha="right")
+            grid.append([(left, y), (right, y)])
+        for tick in level:
+            x = left + tick.along * place.width
+            self.write(x, bottom + GAP, tick.label, ha="center", va="top")
+            rules.append([(x, bottom), (x, bottom + GAP / 2)])
+            if not upright:
+                grid.append([(x, top), (x, bottom)])
+        for lines, colour in ((grid, PALE), (rules, GREY)):
+            self.canvas.add_artist(
+                LineCollection(lines, color=colour, lw=0.6, transform=self._points, zorder=-1)
+            )
+
 
 def room_for(names: Sequence[object]) -> float:
     """The margin on the left of a panel that these names need."""
-    widest = max(width_of(wrapped(name, WIDEST_NAME)) for name in names)
-    return max(widest + 2 * GAP + 0.1, NUMBERS / 2)
+    longest = max(width_of(wrapped(name, WIDEST_NAME)) for name in names)
+    return max(longest + 2 * GAP + 0.1, NUMBERS / 2)
 
 
 def padded(limits: tuple[float, float]) -> tuple[float, float]:
     """Limits that leave a point at either end whole."""
     low, high = limits
     return low - (high - low) * 0.04, high + (high - low) * 0.04
-
-
-def _widest_number(axis: Axis) -> float:
-    return max(map(width_of, axis.get_major_formatter().format_ticks(list(axis.get_majorticklocs()))))
-
-
-def _thin_out(axis: Axis, length: float) -> None:
-    """Fewer ticks along the axis, until their numbers stand clear of one another."""
-    locator = axis.get_major_locator()
-    low, high = axis.get_view_interval()
-    if isinstance(locator, MaxNLocator):
-        for steps in range(MOST_STEPS, 0, -1):
-            locator.set_params(nbins=steps)
-            first, second, *_ = locator()
-            if length * (second - first) / abs(high - low) > _widest_number(axis) + GAP:
-                break
