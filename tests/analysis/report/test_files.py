@@ -33,7 +33,7 @@ def test_json_and_csv_hold_the_unrounded_numbers_and_say_where_they_came_from(aw
     estimate = rows_of(report, name)["estimate"].item()
     assert results["sections"]["similarity"]["tables"][name]["rows"][0]["estimate"] == estimate
     saved = read_table(out / f"tables/{name}.csv", numbers=["estimate"]).iloc[0]
-    assert (saved["estimate"], saved["rehearsal"], results["rehearsal"]) == (estimate, "true", True)
+    assert (saved["estimate"], saved["rehearsal"], results["rehearsal"]) == (estimate, "TRUE", True)
     assert results["inputs"]["trials.csv"] == hashlib.sha256((out / "in/trials.csv").read_bytes()).hexdigest()
     assert "'=B1" in (out / "tables/similarity_means.csv").read_text("utf-8")
 
