@@ -98,7 +98,7 @@ def _reference_targets(table: pd.DataFrame, existing: Collection[str]) -> dict[s
 
 def _unique(files: dict[str, str], *spellings: Callable[[str], str]) -> dict[str, str]:
     """The recording of each other spelling of a file, where no second file is spelt that way."""
-    found = {}
+    found: dict[str, str] = {}
     for spelling in spellings:
         counts = Counter(map(spelling, files))
         found |= {spelling(file): target for file, target in files.items() if counts[spelling(file)] == 1}

@@ -98,7 +98,11 @@ def read_listeners(path: Path, answered: pd.Series) -> pd.DataFrame:
     listeners = read_table(path, required=["listener"], known=COLUMNS["listeners"])
     defaults = {"included": "true", "reasons": "", "flags": "", "rehearsal": ""}
     listeners = listeners.assign(**{name: value for name, value in defaults.items() if name not in listeners})
-    parsers = {"listener": _listeners, "included": cells.booleans, "rehearsal": _PARSERS["rehearsal"]}
+    parsers: dict[str, cells.Parser] = {
+        "listener": _listeners,
+        "included": cells.booleans,
+        "rehearsal": _PARSERS["rehearsal"],
+    }
     listeners = cells.parse(listeners, path, parsers)
     ids = listeners["listener"]
     cells.refuse(ids, path, dict.fromkeys(ids[ids.duplicated()], ". Keep one row for each listener."))

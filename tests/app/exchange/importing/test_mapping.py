@@ -27,7 +27,7 @@ def test_the_manual_names_every_key():
 
 def test_the_manuals_mappings_are_valid():
     examples = [text for text in re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL) if "questions:" in text]
-    assert [len(parse(text).questions["similarity"].labels) for text in examples] == [5, 5]
+    assert [len(parse(text).questions["similarity"].labels) for text in examples] == [5, 5, 5]
 
 
 @pytest.mark.parametrize(
