@@ -23,12 +23,14 @@ from .models import Fit
 from .questions.choices import analyse_choices
 from .questions.comments import list_comments
 from .questions.numeric import analyse_numbers
+from .questions.standard import analysis_for
 from .ratings import analyse_ratings, concluded_effects
 from .report.findings import Finding
 from .report.finishing import finished
 from .report.omissions import omissions
 from .report.wording import capital
 from .results import Effect, Options, Question, Report, Section
+from .systems.measures import compare_measures
 
 QuestionAnalysis = Callable[[pd.DataFrame, Question, Options], Section]
 
@@ -118,7 +120,7 @@ def _answers(
 
 
 def _analysis_of(question: Question, answers: pd.DataFrame) -> QuestionAnalysis:
-    return BY_KIND[question.analysis]
+    return analysis_for(question, answers) or BY_KIND[question.analysis]
 
 
 def _question(answers: pd.DataFrame, question: Question, options: Options) -> Section:
@@ -170,6 +172,7 @@ def _under_other_rules(study: Analysed) -> Section | None:
 
 ACROSS_QUESTIONS: tuple[Callable[[Analysed], Section | None], ...] = (
     _against_embeddings,
+    lambda study: compare_measures(study.asked, study.inputs.scores),
     lambda study: analyse_scores(study.inputs.scores, study.answers),
     lambda study: analyse_sweep(study.inputs.scores, study.answers, study.inputs.accent_scores),
     lambda study: analyse_agreement(study.answers),

@@ -74,6 +74,10 @@ class Question:
         return self.analysis == "ordinal" and (self.type or self.name).lower() == "similarity"
 
     @property
+    def is_intelligibility(self) -> bool:
+        return self.analysis == "ordinal" and (self.type or self.name).lower() == "intelligibility"
+
+    @property
     def measure(self) -> str:
         return f"{self.label} error rate" if self.type == "transcription" else self.label
 

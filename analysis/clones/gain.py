@@ -16,6 +16,8 @@ from ..models import Fit
 from ..questions.described import KEY
 from ..results import Figure, Question, Section, Table
 
+MOST_DRAWN = 24
+
 
 def analyse_gains(question: Question, plan: ModelPlan, fit: Fit | None) -> Section:
     if not varying(plan.data, "source") or question.follows_side:
@@ -42,7 +44,7 @@ def analyse_gains(question: Question, plan: ModelPlan, fit: Fit | None) -> Secti
     points, label = gains.rename(columns={"gain": "value"}), f"Gain in {question.label}"
     figure = Figure("gain", f"{caption} {KEY}", "listener_means", points, label, baseline=0)
     return section + Section(
-        figures=(figure,) if is_the_question else (),
+        figures=(figure,) if is_the_question and len(matched) <= MOST_DRAWN else (),
         tables=(Table("gain_per_listener", caption, gains, folded=True),),
     )
 

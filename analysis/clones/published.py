@@ -1,5 +1,6 @@
 """The paper's own analysis of a rating scale: intercepts for listener and stimulus, and Wald tests."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -10,6 +11,7 @@ from ..inference.contrasts import Family
 from ..inference.model_plan import ModelPlan
 from ..inference.speaker_sets import SetSpread
 from ..models import Fit, clmm, likelihood_ratio_test
+from ..report.sentences import changed_verdicts
 from ..report.wording import capital
 from ..results import FittedModel, Question, Section, Table
 
@@ -22,19 +24,24 @@ def in_the_paper(question: Question, answers: pd.DataFrame) -> bool:
     return bool(named or (not question.type and varying(answers, "speaker_set")))
 
 
-def published_fit(plan: ModelPlan, *, slope: bool = False, without: str = "") -> Fit:
+def published_fit(
+    plan: ModelPlan, *, slope: bool = False, without: str = "", start: Fit | None = None
+) -> Fit:
     fixed = "*".join(factor for factor in plan.crossed if factor != without) or "1"
     random = [
         f"({'1+speaker_set' if slope and unit == 'listener' else '1'}|{unit})"
         for unit in varying(plan.data, "listener", "stimulus")
     ]
-    return clmm(plan.data, " + ".join([f"rating ~ {fixed}", *random]))
+    return clmm(plan.data, " + ".join([f"rating ~ {fixed}", *random]), start=start)
 
 
-def as_published(plan: ModelPlan, question: Question) -> tuple[list[Family], Section]:
-    """The contrasts, and the models. A question on the pair also gets the slope check and omnibus test."""
+def as_published(plan: ModelPlan, question: Question, concluding: Sequence[Family]) -> Section:
+    """With a note wherever it disagrees with the concluding tests.
+
+    A question on the pair also gets the slope check and the omnibus test.
+    """
     if not plan.factors:
-        return [], Section()
+        return Section()
     fits = {"published": published_fit(plan)}
     # The paper's test takes no notice of how few speakers a set has.
     families = families_of(fits["published"], replace(plan, spread=SetSpread()))
@@ -42,7 +49,7 @@ def as_published(plan: ModelPlan, question: Question) -> tuple[list[Family], Sec
     if "source" in plan.factors:
         families = [family for family in families if not family.within]
     elif "speaker_set" in plan.factors:
-        fits["published_without_set"] = published_fit(plan, without="speaker_set")
+        fits["published_without_set"] = published_fit(plan, without="speaker_set", start=fits["published"])
         tables += _omnibus(fits["published"], fits["published_without_set"])
         sets_heard = plan.data.groupby("listener")["speaker_set"].nunique()
         if (sets_heard > 1).sum() > 1:
@@ -56,7 +63,25 @@ def as_published(plan: ModelPlan, question: Question) -> tuple[list[Family], Sec
     methods = (
         f"For comparison, {fits['published'].formula} was fitted by maximum likelihood, with Wald tests."
     )
-    return families, Section(tables=tuple(tables), models=tuple(models), methods=(methods,))
+    tables = [*(family.table("published", "published") for family in families), *tables]
+    return Section(
+        notes=_disagreements(concluding, families),
+        tables=tuple(tables),
+        models=tuple(models),
+        methods=(methods,),
+    )
+
+
+def _disagreements(concluding: Sequence[Family], published: Sequence[Family]) -> tuple[str, ...]:
+    p = {family.name: family.rows["p_holm"] for family in published}
+    return tuple(
+        note
+        for family in concluding
+        if family.name in p and len(p[family.name]) == len(family.rows)
+        for note in changed_verdicts(
+            family, family.rows["p_holm"], p[family.name], "the published test", "Holm "
+        )
+    )
 
 
 def _omnibus(full: Fit, reduced: Fit) -> list[Table]:

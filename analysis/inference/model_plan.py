@@ -100,10 +100,10 @@ class ModelPlan:
 
     def ordinal_fit(self, response: str = "rating", *, link: Link = "logit", start: Fit | None = None) -> Fit:
         """The model that conclusions come from: restricted variances, and so small-sample t tests."""
-        return clmm(self.data, self.formula(response), link=link, reml=True, start=start)
+        return clmm(self.data, self.formula(response), link=link, reml=True, start=start, exact=False)
 
     def linear_fit(self, response: str) -> Fit:
-        return lmm(self.data, self.formula(response), residual_by=self.spread.column or None)
+        return lmm(self.data, self.formula(response), residual_by=self.spread.column or None, exact=False)
 
     def _random_terms(self, group: Group) -> list[str]:
         slopes = self.slopes.get(group, [])

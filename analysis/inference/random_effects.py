@@ -16,8 +16,6 @@ from .answers import filled, present
 
 FEWEST_SAMPLED = 3
 """Two speakers or sentences do not show how others would vary, so results are for those two."""
-MANY_STIMULI = 2000
-"""With more, a slope with two answers to a level takes minutes to fit, and is left to the residual."""
 
 Group = tuple[str, ...]
 """Columns whose combinations are the levels of a random effect: `("listener", "system")`."""
@@ -134,8 +132,5 @@ def _finer_unit_covers(by: Groupings, unit: str, units: list[str]) -> bool:
 
 
 def _too_few_answers(by: Groupings, group: Group) -> bool:
-    """Whether most answers are alone in their level; in a very large study, for a slope, alone or in twos."""
-    large = "stimulus" in by.rows and by.count("stimulus") > MANY_STIMULI
-    few = 2 if large and len(group) > 1 else 1
-    sizes = np.bincount(by.codes(*group))
-    return bool(sizes[sizes <= few].sum() > len(by.rows) / 2)
+    """Whether most answers are alone in their level."""
+    return bool((np.bincount(by.codes(*group)) == 1).sum() > len(by.rows) / 2)

@@ -80,10 +80,6 @@ class Rates:
             replace(evidence, label="estimated", estimate=estimate, lower=lower, upper=upper),
         )
 
-    def verdict(self, place: int, chance: str) -> str:
-        rate = self.rows.iloc[place]
-        return f"{rate['estimate']:.0%} of {counted(rate['answers'], 'trial')}, {self.against(place, chance)}"
-
 
 @dataclass(frozen=True)
 class AgainstChance:

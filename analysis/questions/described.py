@@ -1,5 +1,7 @@
 """The plain means of a rated or scored question: their table, and their figures."""
 
+import math
+
 import pandas as pd
 
 from ..inference.answers import present, varying
@@ -12,6 +14,7 @@ from ..results import Figure, Question, Section, Table
 
 KEY = "Boxes span the quartiles. Grey lines, where drawn, join one listener's values across speaker sets."
 MOST_OPENING_ROWS = 4
+MOST_SYSTEMS_DRAWN = 8
 
 
 def overall_mean(answers: pd.DataFrame, question: Question) -> Finding:
@@ -35,7 +38,8 @@ def describe_means(answers: pd.DataFrame, question: Question, plan: ModelPlan, f
     section = Section(tables=(Table("means", caption, means),))
     if question.follows_side:
         return section
-    if not ("source" in plan.factors and question.analysis == "ordinal"):
+    shown_as_gains = "source" in plan.factors and question.analysis == "ordinal"
+    if not shown_as_gains and ("system" not in answers or answers["system"].nunique() <= MOST_SYSTEMS_DRAWN):
         caption = f"Each listener's mean {question.measure}. {KEY}"
         label = f"Mean {question.measure}"
         limits = None if question.type == "transcription" else question.limits
@@ -64,5 +68,7 @@ def _opening_panel(answers: pd.DataFrame, question: Question, plan: ModelPlan, f
         panel += f" ({' to '.join(number(end, 0 if end % 1 == 0 else 1) for end in question.limits)})"
     rows = means[down[0]].astype(str) if down else "all systems"
     points = means[[*sets, "lower", "upper"]].assign(estimate=means["mean"], row=rows, panel=panel)
-    figure = Figure("overview", "Plain means, with 95% intervals.", "forest", points, opening=True)
+    if question.limits and math.isfinite(question.limits[1]):
+        points[["floor", "ceiling"]] = question.limits
+    figure = Figure("overview", "Plain means, with 95% intervals.", "ranking", points, opening=True)
     return Section(figures=(figure,))

@@ -1,19 +1,19 @@
 """Questions whose answers are scored with a number, such as a transcription's error rate."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from ...stimuli.errors import InputError
 from ..inference.answers import varying, with_values
-from ..inference.linear import Comparison, compare
+from ..inference.linear import compare
 from ..inference.model_plan import Preset, plan_model
 from ..report.findings import Finding
-from ..report.headlines import Told
-from ..report.sentences import findings_of, limits_of
 from ..report.wording import capital
 from ..results import Options, Question, Section, Table
+from .conclusions import conclusions
 from .described import describe_means, overall_mean
 
-MODEL = "concluding"
 SCORING = (
     "Transcriptions were scored against the script by word error rate, or character error rate for Chinese, "
     "after normalising both texts."
@@ -28,7 +28,6 @@ def analyse_numbers(
     section = Section(
         question.name,
         capital(question.label),
-        findings=(average,),
         methods=(SCORING,) if question.type == "transcription" else (),
     )
     observed = Table("observed", f"{capital(question.measure)} as observed.", _observed(answers), folded=True)
@@ -39,27 +38,19 @@ def analyse_numbers(
     except InputError as error:
         section += describe_means(answers, question, plan_model(answers), None)
         return section + Section(
-            notes=(f"The model is left out. {error}",), tables=(observed,), headlines=(average,)
+            notes=(f"The model is left out. {error}",),
+            tables=(observed,),
+            findings=(average,),
+            headlines=(average,),
         )
-    section += describe_means(answers, question, result.plan, result.fit)
-    section += _tested(answers, question, result)
-    return section + Section(tables=(observed,), headlines=() if section.headlines else (average,))
-
-
-def _tested(answers: pd.DataFrame, question: Question, result: Comparison) -> Section:
-    findings = findings_of(result.families, question.measure, "", question.decimals, change="change")
-    return Section(
-        findings=(*findings, *limits_of(result.plan)),
-        headlines=Told(question, answers, result.plan, result.fit).headlines(result.families),
-        notes=result.plan.notes,
-        tables=tuple(family.table("concluding", MODEL) for family in result.families),
-        models=(result.model(MODEL, question.name),),
-        effects=result.effects(question.name),
-        methods=(
-            f"The {question.measure} was analysed with the linear mixed model {result.fit.formula} (REML, "
-            "Satterthwaite degrees of freedom).",
-        ),
+    section += conclusions(answers, question, result.plan, result.fit, result.families, options)
+    section += Section(
+        notes=result.plan.notes, tables=(observed,), headlines=() if section.headlines else (average,)
     )
+    # Where systems are scored against each other, the mean of them all says little.
+    if "system" in result.plan.factors and question.type != "transcription":
+        return section
+    return replace(section, findings=(average, *section.findings))
 
 
 def _observed(answers: pd.DataFrame) -> pd.DataFrame:

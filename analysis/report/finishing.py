@@ -16,6 +16,12 @@ LONGEST_NAME = 150
 MOST_OPENING_PANELS = 3
 ROUTINE_WARNINGS = ("singular", "unused_level", "not_estimable")
 """Codes of warnings that change no result of the report, or that repeat the one about an empty cell."""
+APPROXIMATE = (
+    "This model is large, so the determinant in its likelihood leaves out the weak coupling between "
+    "speakers. On test tables that moves estimates by under 0.1 SE, and SEs by under 5%. "
+    "`soundalike fit` on its rows in model_data/ is exact."
+)
+APPROXIMATE_METHOD = "The largest models were fitted with a block-diagonal approximation to the determinant."
 NOT_CONVERGED = (
     "This model could not be fitted, so it gives no estimates or tests. The usual cause is too few answers "
     "for the design; more listeners cure that."
@@ -36,6 +42,7 @@ def finished(sections: Iterable[Section]) -> tuple[Section, ...]:
 
     def finish(section: Section) -> Section:
         models = {model.name: named(_annotated(model, section), section.name) for model in section.models}
+        approximate = any(model.fit.approximate for model in section.models)
         tables = [
             replace(table, model=models[table.model].name if table.model in models else "")
             for table in section.tables
@@ -47,6 +54,7 @@ def finished(sections: Iterable[Section]) -> tuple[Section, ...]:
             tables=tuple(named(table, section.name) for table in tables),
             figures=tuple(named(figure, section.name) for figure in section.figures if len(figure.data)),
             models=tuple(models.values()),
+            methods=(*section.methods, APPROXIMATE_METHOD) if approximate else section.methods,
         )
 
     return tuple(finish(named(section)) for section in _with_one_overview(list(sections)))
@@ -84,4 +92,6 @@ def _annotated(model: FittedModel, section: Section) -> FittedModel:
         for warning in model.fit.warnings
         if warning.code not in ROUTINE_WARNINGS
     ]
+    if model.fit.approximate:
+        notes.append(APPROXIMATE)
     return replace(model, title=title, notes=(*model.notes, *notes))

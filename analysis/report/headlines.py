@@ -74,7 +74,7 @@ class Told:
             )
         near, far = sorted([abs(effect.lower), abs(effect.upper)])
         size = Finding(
-            f"by about {number(points(abs(effect.estimate)), self.decimals)}{self.unit} ",
+            f"by an estimated {number(points(abs(effect.estimate)), self.decimals)}{self.unit} ",
             Evidence(lower=points(near), upper=points(far), decimals=self.decimals),
         )
         if family.is_slope:

@@ -19,6 +19,8 @@ def p_value(p: float) -> str:
 
 
 def p_clause(p: float) -> str:
+    if p > 0.999:
+        return "p > .999"
     return "p < .001" if p < 0.001 else f"p = {p:.3f}".replace("0.", ".", 1)
 
 

@@ -65,7 +65,10 @@ def command(
     if cross_check:
         with progress("Fitting in R") as advance:
             report = cross_checked(report, advance)
-    for warning in (*report.notes, *write_report(report, out)):
+    with progress("Writing the report") as advance:
+        advance(0, 1)
+        cautions = write_report(report, out)
+    for warning in (*report.notes, *cautions):
         warn(warning)
     print(report.summary())
     print(f"Report: {out / 'report.html'}")

@@ -55,11 +55,6 @@ def test_a_slope_with_one_answer_to_a_level_is_merged_with_the_residual():
     assert any("residual" in note and "listener:speaker_set:system" in note for note in plan.notes)
 
 
-def test_only_a_study_of_very_many_stimuli_gives_up_a_slope_with_two_answers_to_a_level():
-    small, large = (groups(answers(200, speakers=speakers, trials=12)) for speakers in (999, 1002))
-    assert small - large == {"listener:speaker_set:system"}
-
-
 def test_one_speaker_to_a_set_limits_the_results_to_those_speakers():
     plan = plan_model(answers(speakers=1, crossed=True, items=4))
     assert ("speaker",) not in plan.groups

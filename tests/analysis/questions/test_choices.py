@@ -6,7 +6,6 @@ import pytest
 from scipy import stats
 
 from soundalike.analysis.questions.chance import rates_against
-from soundalike.app.exchange.dataset import Dataset
 from support.simulated_results import (
     ACCENTS,
     accent_study,
@@ -68,23 +67,3 @@ def test_perfect_accuracy_still_has_a_test(tmp_path):
     accuracy = rows_of(analysed(tmp_path, perfect), "accent_identification_accuracy").iloc[0]
     assert accuracy["lower"] == pytest.approx(stats.binomtest(16, 16).proportion_ci().low)
     assert accuracy["p"] == pytest.approx(2 * stats.binom.pmf(16, 16, 1 / 7))
-
-
-def test_a_preference_is_told_from_the_winners_side_whichever_was_offered_first(tmp_path):
-    rng = np.random.default_rng(1)
-    rows = heard_by(
-        pd.DataFrame({"stimulus": [f"pair{n}" for n in range(24)], "rival": ["birch", "cedar"] * 12}), 20
-    )
-    alder_wins = rng.random(len(rows)) < np.where(rows["rival"] == "birch", 0.8, 0.5)
-    options = ("alder;" + rows["rival"]).where(rng.random(len(rows)) < 0.5, rows["rival"] + ";alder")
-    trials = rows.assign(
-        question="preference", options=options, response=rows["rival"].mask(alder_wins, "alder")
-    )
-    decided, even = section_of(
-        analysed(tmp_path, Dataset(trials.assign(rating=np.nan))), "preference"
-    ).findings
-    share = alder_wins[rows["rival"] == "birch"].mean()
-    assert decided.startswith(
-        f"Listeners chose alder over birch in {share:.0%} of 240 trials, reliably above"
-    )
-    assert "not reliably different from an even split" in even
