@@ -12,7 +12,9 @@ from .tables import designs
 AnyRow = Row[*tuple[Any, ...]]
 Record = TypeVar("Record")
 Parameters = Mapping[str, Any] | Sequence[Mapping[str, Any]]
-_LATEST_VERSION = select(func.max(designs.c.version))
+_NEWEST_DESIGN = select(func.max(designs.c.version))
+_LATEST_VERSION = _NEWEST_DESIGN.where(designs.c.version > 0)
+"""Drafts that were previewed have versions below 0."""
 
 
 @dataclass(frozen=True)
@@ -55,4 +57,4 @@ class Transaction:
 
     def latest_design(self) -> Design:
         """New listeners get this design, and its exclusion rules and recruitment apply to everyone."""
-        return self.design(self.execute(_LATEST_VERSION).scalar_one())
+        return self.design(self.execute(_NEWEST_DESIGN).scalar_one())

@@ -5,7 +5,6 @@
 
 import { Forbidden, request } from "./api.js";
 import { Attempt } from "./attempt.js";
-import { draftsOf } from "./drafts.js";
 import { enableShortcuts } from "./shortcuts.js";
 import { message, say, show } from "./view.js";
 
@@ -31,16 +30,6 @@ function reloadFor(key, parameters) {
   location.reload();
 }
 
-/** Answers that anyone left waiting in this browser are sent, whoever is at it now. */
-function sendWaitingAnswers(keys) {
-  for (const key of keys.filter((key) => draftsOf(key).submitted().length)) {
-    request("GET", key).then(
-      (state) => new Attempt(state),
-      () => say("unreachable"),
-    );
-  }
-}
-
 function arrive(state) {
   if (state.key) {
     history.replaceState({ attempt: state.key }, "", addressWith({ new: null }));
@@ -50,7 +39,8 @@ function arrive(state) {
   }
   const page = show(state.page);
   for (const time of page.querySelectorAll("time")) time.textContent = localTime.format(new Date(time.dateTime));
-  sendWaitingAnswers([...page.querySelectorAll("[data-action=resume]")].map((button) => button.value));
+  // Unless it is started, an attempt only sends the answers that were left waiting in this browser.
+  for (const offered of state.offered) new Attempt(offered);
 }
 
 const actions = {
@@ -97,7 +87,8 @@ async function firstState() {
   const served = JSON.parse(document.getElementById("state").textContent);
   const own = history.state?.attempt;
   if (served.key || !own) return served;
-  return request("GET", own).catch(() => served);
+  // A lab offers no attempt that has ended, but its end page outlasts a reload.
+  return served.offered.find(({ key }) => key === own) ?? request("GET", own).catch(() => served);
 }
 
 enableShortcuts();

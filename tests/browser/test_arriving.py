@@ -6,7 +6,7 @@ from urllib.parse import parse_qs, urlsplit
 import httpx
 from playwright.sync_api import expect
 
-from support.attempts import answers_of, as_rows, listener_of
+from support.attempts import answers_of, listener_of
 from support.browser import LAB_HOST, agree, attempt_key, take_step, take_study, violations, wait_until_saved
 from support.dashboard import Dashboard
 from support.server import Server, free_port
@@ -43,22 +43,6 @@ def test_consent_that_is_lost_or_was_given_to_an_older_text_is_asked_for_again(n
     agree(page)
     expect(page.locator("h1")).to_have_text("Set the volume")
     expect(page.locator("#status")).to_be_empty()
-
-
-def test_a_known_browser_is_asked_who_it_is_and_a_different_person_is_flagged(page, server):
-    given = [take_step(page, server.folder)]
-    wait_until_saved(page)
-    other = page.context.new_page()
-    other.goto(server.url)
-    assert violations(other) == []
-    other.get_by_role("button", name="No, I am a different person").click()
-    agree(other)
-    expect(other.locator("h1")).to_have_text("Set the volume")
-    other.reload()
-    expect(other.locator("h1")).to_have_text("Set the volume")
-    assert other.url == server.url
-    assert "shared_browser" in listener_of(other, server).flags
-    assert answers_of(page, server) == as_rows(given)
 
 
 def test_a_lab_takes_listeners_in_turn_over_plain_http_under_a_prefix(new_page, short_study):

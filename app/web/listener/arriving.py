@@ -58,12 +58,22 @@ def _notice(site: Site, language: Language, reason: str) -> State:
     return State(page=render("notice.html", language, site=site, reason=reason, receipt=receipt))
 
 
-def _who(site: Site, language: Language, token: str, attempts: Sequence[Listener], *, shared: bool) -> State:
+def _state(site: Site, transaction: Transaction, token: str, listener_id: int) -> State:
+    return state_of(site, attempt_key(site, token, listener_id), place_of(transaction, listener_id))
+
+
+def _who(
+    site: Site, transaction: Transaction, token: str, language: Language, attempts: Sequence[Listener]
+) -> State:
     offered = [
         Offered(attempt_key(site, token, each.id), each.language, datetime.fromtimestamp(each.joined_at, UTC))
         for each in attempts
     ]
-    return State(page=render("who.html", language, site=site, offered=offered, shared=shared))
+    shared = joining.is_shared(transaction, attempts[0].browser)
+    return State(
+        page=render("who.html", language, site=site, offered=offered, shared=shared),
+        offered=[_state(site, transaction, token, each.id) for each in attempts],
+    )
 
 
 def _page(
@@ -77,7 +87,7 @@ def _welcome(
 ) -> State:
     """For a visitor whose link names no attempt. The server never guesses that one is theirs."""
     if not new and (attempts := joining.attempts_here(transaction, visitor)):
-        return _who(site, language, token, attempts, shared=joining.is_shared(transaction, visitor.browser))
+        return _who(site, transaction, token, language, attempts)
     if reason := joining.obstacle(transaction, visitor):
         return _notice(site, language, reason)
     return _consent(site, language, new=new)
@@ -92,7 +102,7 @@ def enter(site: CurrentSite, request: Request) -> Response:
     with site.store.read() as transaction:
         if attempt := joining.attempt_of(transaction, visitor):
             language = attempt.language
-            state = state_of(site, attempt_key(site, token, attempt.id), place_of(transaction, attempt.id))
+            state = _state(site, transaction, token, attempt.id)
         else:
             state = _welcome(site, transaction, visitor, token, language, new="new" in request.query_params)
         moved = attempt is not None and joining.has_new_submission(transaction, attempt, visitor)
@@ -123,7 +133,7 @@ async def consent(site: CurrentSite, request: Request, given: Consent) -> State:
             return _consent(site, language, new=given.new, changed=True)
         joined = joining.join(transaction, visitor, language, site.version, new=given.new)
         if isinstance(joined, int):
-            return state_of(site, attempt_key(site, token, joined), place_of(transaction, joined))
+            return _state(site, transaction, token, joined)
         return _welcome(site, transaction, visitor, token, language, new=given.new)
 
     return await site.store.commit(start)

@@ -73,3 +73,5 @@ class State(BaseModel):
     steps: list[StepView] = []
     page: str | None = None
     """HTML to show where there is no step: consent, a notice, or the end."""
+    offered: list["State"] = []
+    """With the page that asks who is there: the attempts that it offers."""
