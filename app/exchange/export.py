@@ -1,17 +1,14 @@
 """A study's database as tables. Nothing here reads the study's editable files."""
 
-from collections.abc import Iterable
-
 import pandas as pd
 
 from ..store.records import Records
 from ..store.tables import listener_code
 from ..study.folder import StudyFolder
-from ..study.questions.base import Question
 from ..study.steps import TRIALS
 from ..study.versions import Catalogue
-from .codebook import FIELDS, QuestionEntry, build_codebook
 from .dataset import Dataset
+from .export_codebook import study_codebook
 from .export_trials import iso_times, trial_table
 from .reported import read_reported
 
@@ -82,29 +79,6 @@ def _listener_table(records: Records, catalogue: Catalogue, recruiter_ids: bool)
     return table.fillna("").reset_index(drop=True)
 
 
-def _entries(catalogue: Catalogue, questions: dict[str, Question]) -> Iterable[QuestionEntry]:
-    for name, question in questions.items():
-        scale = tuple(catalogue.scales[name])
-        yield QuestionEntry(
-            name, question.type, question.analysis, scale, question.prompt[catalogue.language]
-        )
-
-
-def _codebook(
-    records: Records, catalogue: Catalogue, trials: pd.DataFrame, people: pd.DataFrame
-) -> pd.DataFrame:
-    standard = people.drop(columns=list(catalogue.of_listeners))
-    codebook = build_codebook(trials, standard, _entries(catalogue, catalogue.of_trials), DESCRIPTIONS)
-    asked_once = build_codebook(pd.DataFrame(), None, _entries(catalogue, catalogue.of_listeners))
-    consents = [
-        ("consent", f"version {version}, {language}", "", "", "", design.settings.wording.consent[language])
-        for version, design in records.designs.items()
-        for language in design.settings.languages
-    ]
-    parts = [codebook, asked_once.assign(table="listeners"), pd.DataFrame(consents, columns=list(FIELDS))]
-    return pd.concat(parts, ignore_index=True)
-
-
 def collect(folder: StudyFolder, *, recruiter_ids: bool = False) -> Dataset:
     """Every answer of every listener. Safe while the study is being served."""
     records, catalogue, rehearsal = read_reported(folder)
@@ -120,4 +94,5 @@ def collect(folder: StudyFolder, *, recruiter_ids: bool = False) -> Dataset:
             "reason": records.audit["reason"],
         }
     )
-    return Dataset(trials, people, _codebook(records, catalogue, trials, people), audit)
+    tables = {"trials": trials, "listeners": people, "audit": audit}
+    return Dataset(trials, people, study_codebook(records.designs, catalogue, tables, DESCRIPTIONS), audit)

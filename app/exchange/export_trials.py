@@ -1,8 +1,6 @@
 """The export's trial table: one row for each answer, with what it was about."""
 
-import csv
-import io
-from collections.abc import Iterable
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,8 +9,12 @@ import pandas as pd
 from ..store.listening.runs import plays_of, slots_of
 from ..store.records import Records
 from ..store.tables import WHOLE_STEP, listener_code
+from ..study.columns import OCCASIONAL_COLUMNS, TRIAL_COLUMNS
 from ..study.design import Design
+from ..study.gold import ANSWER_COLUMN
+from ..study.questions.base import Column, Question, Reply
 from ..study.steps import TRIALS
+from ..study.subjects import subject_of
 from ..study.versions import Catalogue
 
 _SHOWN = ["design_version", "part", "stimulus", "slots"]
@@ -20,55 +22,13 @@ _SUBJECT = (
     *("stimulus", "speaker", "speaker_set", "system", "source", "recording", "original", "clone", "item"),
     *("side", "heard_first", "systems", "recordings_shown"),
 )
-_COLUMNS = [
-    *("listener", "trial", "kind", "block", "question", *_SUBJECT[:9], "rating", "response"),
-    *("options", "expected", "correct", "score", "position", "side", "heard_first", "sentence_exposure"),
-    *("plays", "listened_ms", "elapsed_ms", "answered_at", "faults", "design_version", "recordings_shown"),
-]
-Columns = dict[str, Any]
+_TEXT_OF_ANY_QUESTION = ("question", "response", "options", "expected")
+_NUMBERS_OF_ANY_QUESTION = ("correct", "score", "value")
 
 
 def iso_times(seconds: pd.Series) -> pd.Series:
     moments = np.nan_to_num(seconds.to_numpy(float, na_value=np.nan)).astype("datetime64[s]")
     return pd.Series(np.datetime_as_string(moments, timezone="UTC"), seconds.index).where(seconds.notna(), "")
-
-
-def joined(values: Iterable[str]) -> str:
-    """Joined by semicolons, with quotes as in CSV around a value that holds one."""
-    line = io.StringIO()
-    csv.writer(line, delimiter=";").writerow(values)
-    return line.getvalue().removesuffix("\r\n")
-
-
-def _subject(design: Design, block: str, stimulus_id: str, slots: str, slot: int) -> dict[str, Any]:
-    """What an answer about this slot of a trial is about."""
-    played = design.presented(slots_of(slots))
-    if not played:
-        return {}
-    rated = played[max(slot, 0)] if slot != WHOLE_STEP or len(played) == 1 else None
-    row: dict[str, Any] = {"stimulus": stimulus_id, "systems": ";".join(sorted(r.system for r in played))}
-    row["recordings_shown"] = joined(recording.id for recording in played)
-    if stimulus := design.by_id[block].get(stimulus_id):
-        row |= {name: getattr(stimulus, name) for name in ("speaker", "speaker_set", "system", "item")}
-        described = [design.recordings[id] for id in stimulus.recordings]
-        if design.blocks[block].present == "pairs":
-            row |= dict(zip(("original", "clone"), stimulus.recordings, strict=True))
-            row["heard_first"] = "original" if played[0].id == row["original"] else "clone"
-            described = described[1:]
-        elif rated:
-            row["system"], described = rated.system, [rated]
-        # A pair has its clone's further columns; two clones have those on which they agree.
-        further = dict(described[0].columns.items() & described[-1].columns.items())
-        further |= rated.columns if rated else {}
-        row |= {
-            f"stimulus_{name}" if name in (*_COLUMNS, *_SUBJECT, "rehearsal") else name: further[name]
-            for name in sorted(further)
-            if name != "reference"
-        }
-    if rated:
-        source = "original" if rated.id == row.get("original") else rated.source
-        row |= {"source": source, "recording": rated.id, "side": rated.slot.label}
-    return row
 
 
 def _trials(records: Records) -> pd.DataFrame:
@@ -81,6 +41,12 @@ def _trials(records: Records) -> pd.DataFrame:
     trials["answered_at"] = iso_times(trials["answered_at"])
     trials["shown"] = trials.groupby(_SHOWN, sort=False).ngroup()
     return trials.reset_index(drop=True).reset_index(names="row")
+
+
+def _subject(design: Design, block: str, stimulus: str, stored_slots: str, slot: int) -> dict[str, str]:
+    if not (slots := slots_of(stored_slots)):  # An attention check plays nothing.
+        return {}
+    return subject_of(design, design.blocks[block], stimulus, slots, None if slot == WHOLE_STEP else slot)
 
 
 def _subjects(asked: pd.DataFrame, trials: pd.DataFrame, designs: dict[int, Design]) -> pd.DataFrame:
@@ -108,41 +74,64 @@ def _plays(asked: pd.DataFrame) -> np.ndarray:
 def _exposures(asked: pd.DataFrame, trials: pd.DataFrame, designs: dict[int, Design]) -> np.ndarray:
     """For each trial `row` and `slot`: how often the listener has now heard that sentence.
 
-    A question on the whole trial takes the trial's first recording.
+    A question on the whole trial takes the sound that it is about, or else the first.
     """
-    distinct = trials.drop_duplicates("shown")[["shown", "design_version", "slots"]]
-    sentences = pd.DataFrame(
-        [
-            (shown, number, designs[version].recordings[slot.recording].sentence)
-            for shown, version, slots in distinct.to_numpy()
-            for number, slot in enumerate(slots_of(slots))
-        ],
-        columns=["shown", "slot", "sentence"],
-    ).astype({"shown": int, "slot": int, "sentence": "category"})
-    heard = trials[["row", "listener_id", "shown"]].merge(sentences).sort_values(["row", "slot"])
+    sentences, subjects = [], {}
+    for shown, version, block, _, stored in trials.drop_duplicates("shown")[["shown", *_SHOWN]].to_numpy():
+        design, slots = designs[version], slots_of(stored)
+        sentences += [(shown, n, design.recordings[slot.recording].sentence) for n, slot in enumerate(slots)]
+        subjects[shown] = (slots and design.blocks[block].presentation.subject(slots)) or 0
+    spoken = pd.DataFrame(sentences, columns=["shown", "slot", "sentence"])
+    spoken = spoken.astype({"shown": int, "slot": int, "sentence": "category"})
+    heard = trials[["row", "listener_id", "shown"]].merge(spoken).sort_values(["row", "slot"])
     heard["exposure"] = heard.groupby(["listener_id", "sentence"]).cumcount() + 1
-    wanted = asked.replace({"slot": {WHOLE_STEP: 0}})
+    slot = asked["slot"].mask(asked["slot"] == WHOLE_STEP, asked["shown"].map(subjects))
+    wanted = asked[["row"]].assign(slot=slot.astype(int))
     return wanted.merge(heard[["row", "slot", "exposure"]], how="left")["exposure"].to_numpy(float)
 
 
-def _by_question(table: pd.DataFrame, right: pd.Series, records: Records, catalogue: Catalogue) -> Columns:
-    """The columns that depend on the question's type. `right` answers an attention check."""
-    given = {"question": table["question"], "response": table["response"], "options": "", "expected": ""}
-    columns = {name: np.full(len(table), values, object) for name, values in given.items()}
-    columns |= {name: np.full(len(table), np.nan) for name in ("correct", "score")}
-    checks = right.notna().to_numpy()
-    columns["expected"][checks] = right[checks].astype(int).astype(str)
-    columns["correct"][checks] = table["rating"][checks] == right[checks]
-    groups: dict[Any, Any] = table.groupby(["design_version", "question", checks]).indices
-    for (version, name, is_check), rows in groups.items():
-        if not is_check:
-            question = next(q for q in records.designs[version].settings.trial_questions if q.name == name)
-            columns["question"][rows] = catalogue.name(version, name)
-            for column, values in question.exported(table.take(rows), catalogue.language).items():
-                columns[column][rows] = pd.Series(values).to_numpy(columns[column].dtype, na_value=np.nan)
+def declared_columns(catalogue: Catalogue) -> dict[str, Column]:
+    """Those that the study's question types add."""
+    return {name: column for q in catalogue.of_trials.values() for name, column in q.columns.items()}
+
+
+def _gold_columns(question: Question, answers: pd.DataFrame) -> dict[str, Any]:
+    replies = (
+        Reply(None if pd.isna(rating) else int(rating), response)
+        for rating, response in answers[["rating", "response"]].to_numpy()
+    )
+    passed = map(question.passes, replies, answers["right_option"].astype(int))
+    return {"expected": answers[ANSWER_COLUMN], "correct": list(passed)}
+
+
+def _by_question(table: pd.DataFrame, designs: dict[int, Design], catalogue: Catalogue) -> dict[str, Any]:
+    """The columns that depend on the question's type, or on a right answer that the trial has."""
+    declared = declared_columns(catalogue)
+    text = [*_TEXT_OF_ANY_QUESTION, *(name for name, column in declared.items() if not column.numeric)]
+    columns = {name: np.full(len(table), np.nan) for name in (*_NUMBERS_OF_ANY_QUESTION, *declared)}
+    columns |= {name: np.full(len(table), "", object) for name in text}
+
+    def fill(rows: np.ndarray, values: Mapping[str, Any]) -> None:
+        for name, cells in values.items():
+            columns[name][rows] = pd.Series(cells).to_numpy(columns[name].dtype, na_value=np.nan)
+
+    groups: dict[Any, Any] = table.groupby(["design_version", "block", "question", "kind"]).indices
+    for (version, block, name, kind), rows in groups.items():
+        answers = table.take(rows)
+        fill(rows, {"question": answers["question"], "response": answers["response"]})
+        if kind == "attention":
+            right = answers["right_option"].astype(int)
+            fill(rows, {"expected": right.astype(str), "correct": answers["rating"] == right})
+            continue
+        asked = designs[version].blocks[block].questions
+        question = next(each for each in asked if each.name == name)
+        columns["question"][rows] = catalogue.name(version, name)
+        fill(rows, question.exported(answers, catalogue.language))
+        if kind == "gold" and question is asked[0]:
+            fill(rows, _gold_columns(question, answers))
     return {
-        name: pd.Series(values, dtype=str).fillna("") if name in given else values
-        for name, values in columns.items()
+        name: pd.Series(cells, dtype=str).fillna("") if name in text else cells
+        for name, cells in columns.items()
     }
 
 
@@ -160,10 +149,16 @@ def trial_table(records: Records, catalogue: Catalogue) -> pd.DataFrame:
         **of_trial("listener", "trial", "kind", "listened_ms", "elapsed_ms", "answered_at", "faults"),
         **of_trial("design_version", "part", "order").rename(columns={"part": "block", "order": "position"}),
         plays=_plays(answers[["plays", "slot"]]),
-        sentence_exposure=_exposures(answers[["row", "slot"]], trials, records.designs),
-        question=answers["question"],
-        rating=answers["rating"],
-        response=answers["response"],
-    ).astype(dict.fromkeys(("rating", "position"), float))
-    table = table.assign(**_by_question(table, of_trial("expected")["expected"], records, catalogue))
-    return table[[*_COLUMNS, *subjects.columns[len(_SUBJECT) :]]]
+        sentence_exposure=_exposures(answers[["row", "shown", "slot"]], trials, records.designs),
+        right_option=of_trial("expected")["expected"],
+        **answers[["question", "rating", "response", "number", "responses"]],
+    ).astype(dict.fromkeys(("rating", "number", "position"), float))
+    occasional = [name for name in OCCASIONAL_COLUMNS if name in subjects]
+    further = [name for name in subjects.columns if name not in (*_SUBJECT, *occasional)]
+    declared = declared_columns(catalogue)
+    # Another column of the stimulus table gives way to one that a question type declares.
+    renamed = {name: f"stimulus_{name}" for name in further if name in declared}
+    table = table.assign(
+        **table[list(renamed)].rename(columns=renamed), **_by_question(table, records.designs, catalogue)
+    )
+    return table[[*TRIAL_COLUMNS, *occasional, *declared, *(renamed.get(name, name) for name in further)]]

@@ -1,4 +1,4 @@
-"""Which stimuli a listener gets, and which recording of each pair they hear first."""
+"""Which stimuli a listener gets, and which of them are shown in reverse."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -22,6 +22,32 @@ class Tally(NamedTuple):
 _UNRATED = Tally()
 
 
+class _Candidate(NamedTuple):
+    """The smallest is taken first."""
+
+    held: int
+    retained: int
+    luck: float
+    number: int
+
+
+class _Share:
+    """The stimuli of one design cell and group, and how many of them a listener is still owed."""
+
+    def __init__(self, candidates: list[_Candidate], owed: float) -> None:
+        heapify(candidates)
+        self.candidates, self.owed = candidates, owed
+
+    def _urgency(self) -> int:
+        """Whole shares come first, then fractions of a share, and full cells only if the rest ran dry."""
+        if self.owed >= 1:
+            return 0
+        return 1 if self.owed > 0 else 2
+
+    def __lt__(self, other: "_Share") -> bool:
+        return (self._urgency(), self.candidates[0]) < (other._urgency(), other.candidates[0])
+
+
 def least_rated(
     stimuli: Sequence[Stimulus],
     tallies: Mapping[str, Tally],
@@ -34,31 +60,23 @@ def least_rated(
 
     With `heard`, no chosen sentence is among those, and none is chosen twice.
     """
-    queues: defaultdict[tuple[str, str], list[tuple[int, int, float, int]]] = defaultdict(list)
-    for index, stimulus in enumerate(stimuli):
-        tally = tallies.get(stimulus.id, _UNRATED)
-        queues[stimulus.cell].append((tally.held, tally.retained, random.random(), index))
-    owed = {cell: count * len(queue) / len(stimuli) for cell, queue in queues.items()}
-    for queue in queues.values():
-        queue.sort(reverse=True)
-
-    def turn(cell: tuple[str, str]) -> tuple[bool, bool, tuple[int, int, float, int], tuple[str, str]]:
-        # Whole shares are filled first, then fractions of a share, and a full cell only if the rest ran dry.
-        return owed[cell] < 1, owed[cell] <= 0, queues[cell][-1], cell
-
-    turns = [turn(cell) for cell in queues]
-    heapify(turns)
+    by_cell = defaultdict(list)
+    for number, stimulus in enumerate(stimuli):
+        held, retained, _ = tallies.get(stimulus.id, _UNRATED)
+        by_cell[stimulus.cell, stimulus.group].append(_Candidate(held, retained, random.random(), number))
+    shares = [_Share(own, count * len(own) / len(stimuli)) for own in by_cell.values()]
+    heapify(shares)
     sentences = set(heard or ())
     chosen: list[Stimulus] = []
-    while turns and len(chosen) < count:
-        cell = heappop(turns)[-1]
-        stimulus = stimuli[queues[cell].pop()[-1]]
+    while shares and len(chosen) < count:
+        share = heappop(shares)
+        stimulus = stimuli[heappop(share.candidates).number]
         if heard is None or stimulus.sentence not in sentences:
             chosen.append(stimulus)
             sentences.add(stimulus.sentence)
-            owed[cell] -= 1
-        if queues[cell]:
-            heappush(turns, turn(cell))
+            share.owed -= 1
+        if share.candidates:
+            heappush(shares, share)
     return chosen
 
 

@@ -2,166 +2,127 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
+from ...analysis.inference.terms import reference_problem, term_problem
+from ...stimuli.errors import Key, Problem
+from .block_checks import block_notes, block_problems
+from .columns import LISTENER_COLUMNS, TRIAL_COLUMNS
 from .design import Design
 from .model import Model
-from .pairing import wanted
-from .recording import Recording
-from .settings import Block, Settings, Wording
+from .problems import SETTINGS_FILE, setting_problem
+from .questions.base import Question
+from .settings import Settings, Wording
+from .subjects import example_rows
 from .wording import Text
 
-MAX_TRIALS = 2000
-"""For one listener in one block."""
-LISTENER_COLUMNS = (
-    *("listener", "included", "reasons", "flags", "by_hand", "recruiter_id", "language", "device"),
-    *("design_version", "consented_at", "finished_at", "test_trials", "skipped_trials", "steps_with_faults"),
-    *("headphone_test_passed", "headphone_scores", "rehearsal"),
-)
-"""Of listeners.csv, which also gives each question about the listener a column."""
+TIRING_MINUTES = 20
 
 
-def _texts(value: object, key: str) -> Iterator[tuple[str, Text]]:
-    if isinstance(value, Text):
+def _parts(value: object, key: Key = ()) -> Iterator[tuple[Key, Model]]:
+    """Every model within the settings, with its key."""
+    if isinstance(value, Model):
         yield key, value
-    elif isinstance(value, Model):
         for name, member in value:
-            yield from _texts(member, f"{key}.{name}".lstrip("."))
+            yield from _parts(member, (*key, name))
     elif isinstance(value, tuple):
-        for number, member in enumerate(value, start=1):
-            yield from _texts(member, f"{key}[{number}]")
+        for number, member in enumerate(value):
+            yield from _parts(member, (*key, number))
 
 
-def settings_problems(settings: Settings) -> Iterator[str]:
+def settings_problems(settings: Settings) -> Iterator[Problem]:
     """What is wrong whatever the recordings."""
-    for key, text in _texts(settings, ""):
-        for language in settings.languages:
-            if not getattr(text, language):
-                yield f"study.yaml, {key}: there is no `{language}` wording, though `languages` offers it."
-    questions = [*settings.listener_questions, *settings.trial_questions]
-    for what, names in (
-        ("questions", [q.name for q in questions]),
-        ("blocks", [b.name for b in settings.blocks]),
-    ):
-        for name, count in Counter(names).items():
-            if count > 1:
-                yield f"study.yaml: {count} {what} are named {name!r}. Give each its own `name`."
-    for question in settings.listener_questions:
-        if question.needs_audio:
-            yield f"study.yaml, question {question.name!r}: it is about recordings. Move it to a block."
-        if question.name in LISTENER_COLUMNS:
-            yield f"study.yaml, question {question.name!r}: the export has a column of that name. Rename it."
+    names = Counter(question.name for question in (*settings.listener_questions, *settings.trial_questions))
+    for key, part in _parts(settings):
+        if isinstance(part, Text):
+            for language in settings.languages:
+                if not getattr(part, language):
+                    yield setting_problem(
+                        f"there is no `{language}` wording, though `languages` offers it.", *key
+                    )
+        elif isinstance(part, Question):
+            if (count := names.pop(part.name, 0)) > 1:
+                yield setting_problem(
+                    f"{count} questions are named {part.name!r}. Give each its own `name`.", *key
+                )
+            if key[0] != "blocks":
+                yield from (setting_problem(message, *key) for message in _listener_question_problems(part))
+    blocks = Counter(block.name for block in settings.blocks)
+    for number, block in enumerate(settings.blocks):
+        if (count := blocks.pop(block.name, 0)) > 1:
+            yield setting_problem(
+                f"{count} blocks are named {block.name!r}. Give each its own `name`.", "blocks", number
+            )
     fresh = [block.fresh_sentences for block in settings.blocks]
     if fresh != sorted(fresh, reverse=True):
-        yield "study.yaml, blocks: put transcription first, or listeners will already know its sentences."
+        yield setting_problem(
+            "put transcription first, or listeners will already know its sentences.", "blocks"
+        )
 
 
-def design_problems(design: Design) -> Iterator[str]:
-    recordings = list(design.recordings.values())
-    for block in design.settings.blocks:
-        for problem in _block_problems(design, block, recordings):
-            yield f"study.yaml, block {block.name!r}: {problem}"
+def _listener_question_problems(question: Question) -> Iterator[str]:
+    if question.needs_audio:
+        yield f"question {question.name!r} is about recordings. Move it to a block."
+    if question.name in LISTENER_COLUMNS:
+        yield f"the export has a column named {question.name!r}. Rename the question."
+
+
+def design_problems(design: Design) -> Iterator[Problem]:
+    for number, block in enumerate(design.settings.blocks):
+        if design.blocks[block.name] is block:  # Two blocks of one name are a problem of the settings.
+            for problem in block_problems(design, block):
+                yield replace(problem, file=SETTINGS_FILE, key=("blocks", number, *problem.key))
     yield from _sentence_shortages(design)
-    described = [*recordings, *(stimulus for stimuli in design.stimuli.values() for stimulus in stimuli)]
-    for key, column in (("reference_set", "speaker_set"), ("reference_system", "system")):
-        level = getattr(design.settings.analysis, key)
-        if level and recordings and all(getattr(each, column) != level for each in described):
-            yield f"study.yaml, analysis.{key}: no recording of stimuli.csv has the {column} {level!r}."
-    known = {name for recording in recordings for name in (*vars(recording), *recording.columns)}
-    known |= {question.name for question in design.settings.listener_questions}
-    known |= {"device", "language", "position", "side", "heard_first", "sentence_exposure"}
-    for term in design.settings.analysis.terms:
-        if recordings and term not in known:
-            yield f"study.yaml, analysis.terms: {term!r} is neither a column of stimuli.csv nor a question."
+    analysis = design.settings.analysis
+    if design.recordings and (analysis.terms or analysis.reference_set or analysis.reference_system):
+        yield from _analysis_problems(design)
 
 
-def _block_problems(design: Design, block: Block, recordings: list[Recording]) -> Iterator[str]:
-    stimuli = design.stimuli[block.name]
-    single = block.present == "recordings"
-    offered = [r for r in recordings if r.role == "test" and wanted(block, r)]
-    for column, values in block.only.items():
-        present = {recording.value(column) for recording in recordings}
-        for value in values:
-            if value not in present:
-                yield f"`only` asks for {column} {value!r}, which no recording of stimuli.csv has."
-    if block.present == "pairs":
-        paired = {stimulus.id for stimulus in stimuli}
-        if alone := sorted({r.speaker for r in offered if r.source == "clone" and r.id not in paired}):
-            who = f"speaker {alone[0]!r} has" if len(alone) == 1 else f"the speakers {str(alone)[1:-1]} have"
-            yield (
-                f"{who} clones but no original to pair them with. "
-                "Give each real recording the system `original` in stimuli.csv, or use `present: recordings`."
-            )
-    if not stimuli:
-        needs = {
-            "pairs": "a clone and its original",
-            "system_pairs": "two systems' clones of one speaker and item",
-        }
-        yield f"nothing to present: stimuli.csv needs {needs.get(block.present, 'a test recording')}."
-        return
-    yield from _empty_cells({stimulus.cell for stimulus in stimuli})
-    played = stimuli + (design.practice[block.name] if block.practice else ())
-    used = [design.recordings[id] for id in sorted({id for s in played for id in s.recordings})]
-    for question in block.questions:
-        if single and question.about == "pair":
-            yield f"question {question.name!r} is about a pair, but the block presents single recordings."
-        if question.fresh_sentences and not single:
-            yield f"question {question.name!r} needs `present: recordings`, or a sentence is heard twice."
-        usual = type(question).model_fields["about"].default
-        if question.needs_audio and question.about != usual:
-            yield f"question {question.name!r} is always about the {usual}. Remove its `about`."
-        for problem in question.problems(used):
-            yield f"question {question.name!r}: {problem}"
-    if block.anchors and not any(question.type == "similarity" for question in block.questions):
-        yield "anchors need a similarity question."
-    if block.anchors and len({recording.speaker for recording in design.anchor_recordings}) < 2:
-        yield "anchors need recordings of at least two speakers."
-    available = design.trials_per_listener(block)
-    if (block.per_listener or 0) > available:
-        what = "different sentences" if block.fresh_sentences else "stimuli"
-        yield f"`per_listener` is {block.per_listener}, but there are only {available} {what}."
-    if available > MAX_TRIALS:
-        yield f"{available} trials for each listener is over the limit of {MAX_TRIALS}. Set `per_listener`."
+def _analysis_problems(design: Design) -> Iterator[Problem]:
+    """What `analyze` would refuse once the answers are in."""
+    analysis = design.settings.analysis
+    columns = {*TRIAL_COLUMNS, *LISTENER_COLUMNS, *(q.name for q in design.settings.listener_questions)}
+    levels: dict[str, set[str]] = {"speaker_set": set(), "system": set()}
+    for row in example_rows(design):
+        columns |= row.keys()
+        for factor, found in levels.items():
+            found.add(row[factor])
+    for key, factor in (("reference_set", "speaker_set"), ("reference_system", "system")):
+        reference = getattr(analysis, key)
+        if reference and (message := reference_problem(factor, reference, sorted(levels[factor] - {""}))):
+            yield setting_problem(message, "analysis", key)
+    for number, term in enumerate(analysis.terms):
+        if message := term_problem(term, sorted(columns)):
+            yield setting_problem(message, "analysis", "terms", number)
 
 
-def _sentence_shortages(design: Design) -> Iterator[str]:
+def _sentence_shortages(design: Design) -> Iterator[Problem]:
     """No sentence is heard twice, so one transcription block can use up those of the next."""
     earlier: set[str] = set()
     spent = 0
-    for block in (block for block in design.settings.blocks if block.fresh_sentences):
+    for number, block in enumerate(design.settings.blocks):
+        if not block.fresh_sentences:
+            continue
         own, needed = {s.sentence for s in design.stimuli[block.name]}, design.trials_per_listener(block)
         if (left := len(own) - min(spent, len(own & earlier))) < needed:
-            yield (
-                f"study.yaml, block {block.name!r}: it needs {needed} sentences, but earlier blocks may "
-                f"leave only {left} unheard. Lower `per_listener`, or part the blocks' items with `only`."
+            yield setting_problem(
+                f"the block needs {needed} sentences, but earlier blocks may leave only {left} unheard. "
+                "Lower `per_listener`, or part the blocks' items with `only`.",
+                *("blocks", number, "per_listener"),
             )
         earlier |= {stimulus.sentence for stimulus in design.by_id[block.name].values()}
         spent += needed + block.practice
 
 
-def _empty_cells(cells: set[tuple[str, str]]) -> Iterator[str]:
-    for speaker_set in sorted({cell[0] for cell in cells}):
-        for system in sorted({cell[1] for cell in cells}):
-            if (speaker_set, system) not in cells:
-                yield (
-                    f"speaker set {speaker_set!r} has no recording by system {system!r}, so that design cell "
-                    "is empty. Add recordings, or leave the set or the system out with `only`."
-                )
-
-
 def design_notes(design: Design) -> Iterator[str]:
     """What an experimenter should know, though the study can run."""
-    for block in design.settings.blocks:
-        stimuli = design.stimuli[block.name]
-        mismatched = sum(len({design.recordings[id].sentence for id in s.recordings}) > 1 for s in stimuli)
-        if mismatched and any(question.about == "recording" for question in block.questions):
-            yield (
-                f"In {mismatched} of the {len(stimuli)} pairs of block {block.name!r} the two recordings say "
-                "different sentences, so the gain from original to clone also compares sentences."
-            )
-        if block.practice and not design.practice[block.name]:
-            yield f"Block {block.name!r} practises on test recordings, as none has the role `practice`."
     settings, language = design.settings, design.settings.languages[0]
+    for block in settings.blocks:
+        yield from block_notes(design, block)
     if not settings.rehearsal and settings.wording.consent[language].strip() == Wording().consent[language]:
         yield "The consent text is the stock one. Replace it with your approved text in study.yaml."
-    if design.expected_minutes > 20:
-        yield "Listeners tire after about 20 minutes. `per_listener` gives each of them a balanced subset."
+    if design.expected_minutes > TIRING_MINUTES:
+        yield (
+            f"Listeners tire after about {TIRING_MINUTES} minutes. "
+            "`per_listener` gives each of them a balanced subset."
+        )

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from random import Random
 
 from .model import Model
-from .pairing import stimuli_for
+from .questions.base import Question
 from .recording import Recording, Stimulus
 from .settings import Block, Settings
 from .slots import Presented, Slot
@@ -22,8 +23,10 @@ class Design(Model):
         return cls(
             settings=settings,
             recordings={recording.id: recording for recording in recordings},
-            stimuli={b.name: tuple(stimuli_for(b, recordings, "test")) for b in settings.blocks},
-            practice={b.name: tuple(stimuli_for(b, recordings, "practice")) for b in settings.blocks},
+            stimuli={b.name: tuple(b.presentation.stimuli(b, recordings, "test")) for b in settings.blocks},
+            practice={
+                b.name: tuple(b.presentation.stimuli(b, recordings, "practice")) for b in settings.blocks
+            },
         )
 
     @cached_property
@@ -32,14 +35,43 @@ class Design(Model):
 
     @cached_property
     def by_id(self) -> dict[str, dict[str, Stimulus]]:
-        """Each block's test and practice stimuli."""
-        return {name: {s.id: s for s in self.stimuli[name] + self.practice[name]} for name in self.blocks}
+        """Each block's test, practice and gold stimuli."""
+        return {
+            name: {s.id: s for s in self.stimuli[name] + self.practice[name] + self.gold[name]}
+            for name in self.blocks
+        }
+
+    @cached_property
+    def gold(self) -> dict[str, tuple[Stimulus, ...]]:
+        """Each block's recordings with a known answer. `only` does not apply to them."""
+        items = tuple(Stimulus.of(each, [each]) for each in self.recordings.values() if each.role == "gold")
+        return {name: items if block.gold else () for name, block in self.blocks.items()}
 
     @cached_property
     def anchor_recordings(self) -> list[Recording]:
         """Anchors are made of real recordings, where the study has any."""
         tested = [recording for recording in self.recordings.values() if recording.role == "test"]
         return [recording for recording in tested if recording.source == "original"] or tested
+
+    def left_out(self, block: Block) -> list[Recording]:
+        """The test recordings that `only` lets through, but that are in none of the block's stimuli."""
+        used = {id for stimulus in self.stimuli[block.name] for id in stimulus.recordings}
+        return [each for each in block.chosen(list(self.recordings.values()), "test") if each.id not in used]
+
+    def with_mixed_sentences(self, block: Block) -> int:
+        """How many of the block's stimuli hold more than one sentence."""
+        stimuli = self.stimuli[block.name]
+        return sum(len({self.recordings[id].sentence for id in each.recordings}) > 1 for each in stimuli)
+
+    def example_page(self, block: Block) -> list[Slot]:
+        """The slots of one of the block's trials."""
+        return block.presentation.arrange(block, self.stimuli[block.name][0], False, Random(0))
+
+    def follows_side(self, block: Block, question: Question) -> bool:
+        """Whether the answer would be the opposite if the page's sounds changed places."""
+        if question.about == "recording" or not self.stimuli[block.name]:
+            return False
+        return sum(map(block.presentation.is_rated, self.example_page(block))) > 1 and question.is_sided()
 
     def presented(self, slots: Sequence[Slot]) -> list[Presented]:
         return [Presented.of(self.recordings[slot.recording], slot) for slot in slots]
@@ -50,22 +82,24 @@ class Design(Model):
     def trials_per_listener(self, block: Block) -> int:
         stimuli = self.stimuli[block.name]
         available = len({s.sentence for s in stimuli}) if block.fresh_sentences else len(stimuli)
-        return min(block.per_listener or available, available)
+        return min(block.per_listener or available, block.max_trials or available, available)
 
     @cached_property
     def expected_minutes(self) -> float:
-        """Each recording heard once, 3 s for an answer (10 s for a typed one), and the screening."""
+        """The screening, each sound heard once, and the time that each answer takes."""
         settings = self.settings
         seconds = 45 + 4 * len(settings.listener_questions) + 60.0 * len(settings.screening.headphone_tests)
         for block in settings.blocks:
             if stimuli := self.stimuli[block.name]:
-                listening = sum(self.seconds(stimulus.recordings) for stimulus in stimuli) / len(stimuli)
+                page = self.example_page(block)
+                played = [id for stimulus in stimuli for id in stimulus.recordings]
+                listening = len(page) * self.seconds(played) / len(played)
+                rated = sum(map(block.presentation.is_rated, page))
                 answering = sum(
-                    (3 if question.analysis in ("ordinal", "categorical") else 10)
-                    * (len(stimuli[0].recordings) if question.about == "recording" else 1)
+                    question.seconds_to_answer * (rated if question.about == "recording" else 1)
                     for question in block.questions
                     if question.required
                 )
-                trials = self.trials_per_listener(block) + block.practice + 2 * block.anchors
+                trials = self.trials_per_listener(block) + block.practice + 2 * block.anchors + block.gold
                 seconds += 15 + trials * (listening + answering + 1) + 6 * block.attention_checks
         return seconds / 60

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
+from math import inf
 from random import Random
 
 from .recording import Stimulus
@@ -23,13 +24,13 @@ def _draw(stimuli: Sequence[Stimulus], random: Random) -> list[Stimulus]:
         half = len(pool) / 2
         due_speaker = commonest > half and max(speakers.values()) > half
         due_sentence = commonest > half and max(sentences.values()) > half
-        best, least = 0, 9
+        best, least = 0, inf
         for index, candidate in enumerate(pool[:_LOOK_AHEAD]):
-            cost = (due_speaker and speakers[candidate.speaker] <= half) + (
-                due_sentence and sentences[candidate.sentence] <= half
-            )
-            if order:
-                cost += 2 * _repeats(order[-1], candidate)
+            cost = 2 * _repeats(order[-1], candidate) if order else 0
+            if due_speaker and speakers[candidate.speaker] <= half:
+                cost += 1
+            if due_sentence and sentences[candidate.sentence] <= half:
+                cost += 1
             if cost < least:
                 best, least = index, cost
                 if not cost:

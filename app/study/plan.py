@@ -1,27 +1,30 @@
 """The steps of a run: screening when a listener joins, and trials only once they have passed it."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from random import Random
 
 from .allocation import Tally, least_rated, to_reverse
 from .design import Design
+from .gold import known_answer
 from .ordering import spread_out
 from .recording import Stimulus
 from .screening import HEADPHONE_QUESTIONS, Screening
 from .settings import Block
-from .slots import Slot
 from .steps import DIFFERENT_ANCHOR, SAME_ANCHOR, Kind, Step, attention_labels
 
 _EXAMPLE_INTERVAL = 2
+_PRACTICE_CANDIDATES = 100
 
 
 def opening(screening: Screening, random: Random) -> list[Step]:
-    return [
-        *([Step("eligibility")] if screening.eligibility else []),
-        *([Step("about")] if screening.demographics else []),
-        *([Step("headphones")] if screening.headphones else []),
-        Step("volume", seed=random.getrandbits(31)),
-    ]
+    pages: dict[Kind, object] = {
+        "eligibility": screening.eligibility,
+        "about": screening.demographics,
+        "headphones": screening.headphones,
+    }
+    asked = [Step(kind) for kind, questions in pages.items() if questions]
+    return [*asked, Step("volume", seed=random.getrandbits(31))]
 
 
 def headphone_test(test: str, attempt: int, random: Random) -> list[Step]:
@@ -64,16 +67,17 @@ def _block(
     heard.update(stimulus.sentence for stimulus in practice)
 
     def trial(kind: Kind, stimulus: Stimulus, reverse: bool) -> Step:
-        order = stimulus.recordings[::-1] if reverse else stimulus.recordings
-        labels = ("A", "B") if len(order) > 1 else ("",)
-        slots = tuple(Slot(id, "test", label) for id, label in zip(order, labels, strict=True))
-        return Step(kind, block.name, stimulus.id, slots)
+        slots = tuple(block.presentation.arrange(block, stimulus, reverse, random))
+        expected = known_answer(design, block, stimulus) if kind == "gold" else None
+        return Step(kind, block.name, stimulus.id, slots, expected)
 
     reverse = to_reverse(chosen, tallies, random)
     anchors = _anchors(design, block, random)
+    gold = random.sample(design.gold[block.name], block.gold)
+    kinds: dict[Stimulus, Kind] = {**dict.fromkeys(anchors, "anchor"), **dict.fromkeys(gold, "gold")}
     run = [
-        trial("anchor" if stimulus in anchors else "test", stimulus, stimulus.id in reverse)
-        for stimulus in spread_out(chosen + anchors, random)
+        trial(kinds.get(stimulus, "test"), stimulus, stimulus.id in reverse)
+        for stimulus in spread_out(chosen + anchors + gold, random)
     ]
     points = len(attention_labels(design, block.name))
     for _ in range(block.attention_checks):
@@ -96,14 +100,25 @@ def _block(
 def _practice(
     design: Design, block: Block, chosen: Sequence[Stimulus], heard: set[str], random: Random
 ) -> list[Stimulus]:
-    """Recordings set aside for practice; failing those, test stimuli, if possible ones not rated later."""
-    pool = list(design.practice[block.name] or design.stimuli[block.name])
+    """Recordings set aside for practice; failing those, test stimuli, if possible ones not rated later.
+
+    They come from as many systems as they can, so that the listener hears the range before rating.
+    """
+    pool = design.practice[block.name] or design.stimuli[block.name]
+    if not block.practice:
+        return []
     if block.fresh_sentences:
-        random.shuffle(pool)
-        pool = list({each.sentence: each for each in pool if each.sentence not in heard}.values())
+        shuffled = random.sample(pool, len(pool))
+        pool = tuple({each.sentence: each for each in shuffled if each.sentence not in heard}.values())
     rated = {stimulus.id for stimulus in chosen}
-    pool.sort(key=lambda stimulus: (stimulus.id in rated, stimulus.sentence in heard, random.random()))
-    return pool[: block.practice]
+    candidates = random.sample(pool, min(len(pool), len(rated) + _PRACTICE_CANDIDATES))
+    practice: list[Stimulus] = []
+    while candidates and len(practice) < block.practice:
+        systems = Counter(stimulus.system for stimulus in practice)
+        best = min(candidates, key=lambda s: (s.id in rated, systems[s.system], s.sentence in heard))
+        candidates.remove(best)
+        practice.append(best)
+    return practice
 
 
 def _anchors(design: Design, block: Block, random: Random) -> list[Stimulus]:

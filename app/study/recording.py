@@ -1,8 +1,10 @@
-"""A row of the stimulus table, and what is made of one or two of them to be rated."""
+"""A row of the stimulus table, and what is made of some of them to be rated."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...stimuli.manifest import ORIGINAL
+from .columns import exported_name
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,13 @@ class Recording:
     def source(self) -> str:
         return ORIGINAL if self.system == ORIGINAL else "clone"
 
+    @property
+    def further_columns(self) -> dict[str, str]:
+        """Those that the export carries over. One that has the name of an export's own column is renamed."""
+        return {
+            exported_name(name): cell for name, cell in sorted(self.columns.items()) if name != "reference"
+        }
+
     def value(self, column: str) -> str:
         """This recording's cell in a column of the stimulus table."""
         return self.columns.get(column) or str(vars(self).get(column, ""))
@@ -31,7 +40,7 @@ class Recording:
 
 @dataclass(frozen=True)
 class Stimulus:
-    """What a test trial presents: one recording, an original and its clone, or two systems' clones."""
+    """What a test trial presents, such as one recording, or an original and its clone."""
 
     id: str
     recordings: tuple[str, ...]
@@ -40,6 +49,22 @@ class Stimulus:
     system: str
     item: str
     sentence: str
+    group: str = ""
+    """Within a design cell, a listener gets as many of one group as of another: see `allocation`."""
+
+    @classmethod
+    def of(cls, subject: Recording, recordings: Sequence[Recording]) -> "Stimulus":
+        """A page of these recordings, with the id and labels of the one that it is about."""
+        ids = tuple(recording.id for recording in recordings)
+        return cls(
+            subject.id,
+            ids,
+            subject.speaker,
+            subject.speaker_set,
+            subject.system,
+            subject.item,
+            subject.sentence,
+        )
 
     @property
     def cell(self) -> tuple[str, str]:

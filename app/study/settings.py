@@ -1,13 +1,17 @@
 """`study.yaml`."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from .exclusions import Exclusions
 from .model import Model, Name
+from .presentations import PRESENTATIONS
+from .presentations.base import Presentation
 from .questions import AnyQuestion
 from .questions.base import Question
+from .recording import Recording
 from .recruitment import Recruitment
 from .screening import QUESTIONS_PER_PAGE, Screening
 from .wording import Language, Text, stock
@@ -39,31 +43,74 @@ class Wording(Model):
     screened_out: Text = stock("This study is not a match for you today. Thank you for your time.")
 
 
+_INSTRUCTIONS = stock(
+    "Play each recording to its end, then answer the questions. "
+    "There are no right or wrong opinions: go by your own impression."
+)
+
+
+def _stock_instructions(block: dict[str, Any]) -> Text:
+    own = (question.instructions for question in block.get("questions", ()))
+    return next(filter(None, own), _INSTRUCTIONS)
+
+
 class Block(Model):
     """A run of trials that present the same kind of stimulus and ask the same questions."""
 
     name: Name
-    present: Literal["pairs", "recordings", "system_pairs"] = "pairs"
+    present: str = Field(default="pairs", json_schema_extra={"enum": [*PRESENTATIONS]})
     only: dict[str, Strings] = Field(default_factory=dict)
     """Values of stimulus-table columns that a recording (in a pair, the clone) must have."""
     questions: tuple[AnyQuestion, ...] = Field(min_length=1, max_length=20)
-    instructions: Text = stock(
-        "Play each recording to its end, then answer the questions. "
-        "There are no right or wrong opinions: go by your own impression."
-    )
+    instructions: Text = Field(default_factory=_stock_instructions)
+    """Markdown. By default, those of the first question that has any."""
     per_listener: Annotated[int | None, BeforeValidator(lambda v: None if v == "all" else v)] = Field(
         default=None, ge=1
     )
+    max_trials: int | None = Field(default=None, ge=1)
+    """A ceiling on `per_listener`. Unlike that, it may be more than there are stimuli."""
     practice: int = Field(default=1, ge=0, le=20)
     attention_checks: int = Field(default=0, ge=0, le=20)
     anchors: int = Field(default=0, ge=0, le=20)
     break_every: int = Field(default=30, ge=0)
     max_plays: int | None = Field(default=None, ge=1)
 
+    # Each of these is read only by the presentations that list it in their `settings`.
+    gold: int = Field(default=0, ge=0, le=20)
+    """How many recordings with a known answer each listener meets."""
+    baseline: str | None = None
+    """The system that every other is compared with. Without one, every two systems are compared."""
+    real_speech: bool = False
+    """Whether `original` is one of the systems that are compared."""
+    sentences: Literal["same", "any"] = "same"
+    """With `any`, recordings of different sentences share a page where there are none of the same."""
+    reference: bool | None = None
+    """Whether a real recording is offered as the reference. By default only MUSHRA offers one."""
+    low_pass_anchors: tuple[Literal[3500, 7000], ...] = Field(default=(3500, 7000), max_length=2)
+    """In Hz."""
+
+    @field_validator("present")
+    @classmethod
+    def _is_a_presentation(cls, name: str) -> str:
+        if name not in PRESENTATIONS:
+            raise ValueError(f"write one of {', '.join(PRESENTATIONS)}")
+        return name
+
     @model_validator(mode="before")
     @classmethod
     def _named_after_what_it_presents(cls, given: Any) -> Any:
         return {"name": given.get("present", "pairs"), **given} if isinstance(given, dict) else given
+
+    @property
+    def presentation(self) -> Presentation:
+        return PRESENTATIONS[self.present]
+
+    def wants(self, recording: Recording, *, whatever: str = "") -> bool:
+        """Whether `only` lets the recording through, whatever it says about that one column."""
+        return all(recording.value(name) in values for name, values in self.only.items() if name != whatever)
+
+    def chosen(self, recordings: Sequence[Recording], role: str) -> list[Recording]:
+        return [recording for recording in recordings if recording.role == role and self.wants(recording)]
 
     @property
     def fresh_sentences(self) -> bool:
@@ -86,6 +133,8 @@ class Analysis(Model):
     """Further columns of the stimulus table, or questions about the listener, to add to the models."""
     reference_set: str | None = None
     reference_system: str | None = None
+    margin: float | None = Field(default=None, gt=0)
+    """In scale points: a system within this of real speech is as good as it."""
 
 
 class Settings(Model):

@@ -11,7 +11,7 @@ SlotRole = Literal["test", "baseline", "reference", "x", "hidden_reference", "lo
 
 `x` is the sound to be identified. The last three are MUSHRA's controls.
 """
-ANCHOR_CUTOFFS_HZ = {"low_anchor": 3500, "mid_anchor": 7000}
+ANCHOR_CUTOFFS_HZ: dict[SlotRole, int] = {"low_anchor": 3500, "mid_anchor": 7000}
 """A slot with one of these roles plays its recording through a low-pass filter."""
 
 

@@ -9,6 +9,7 @@ from .questions.base import Question, Reply
 from .questions.choice import Choice, Option
 from .questions.scale import Scale
 from .screening import SPOKEN_LANGUAGES
+from .settings import Settings
 from .slots import Presented, Slot
 from .wording import Text, stock
 
@@ -60,6 +61,8 @@ class Field:
 
     question: Question
     slot: int | None = None
+    labels: tuple[str, ...] = ()
+    """Of the sounds that the page asks about, for a question that offers a choice among them."""
 
     @property
     def name(self) -> str:
@@ -71,7 +74,10 @@ class Field:
 
 def least_seconds(design: Design, step: Step) -> float:
     """The listening without which the page does not let a listener go on."""
-    return design.seconds(step.recordings)
+    if step.kind not in HEARD:
+        return 0.0
+    durations = [design.recordings[slot.recording].seconds for slot in step.slots]
+    return design.blocks[step.part].presentation.least_seconds(durations)
 
 
 def attention_labels(design: Design, block: str) -> tuple[Text, ...]:
@@ -80,17 +86,21 @@ def attention_labels(design: Design, block: str) -> tuple[Text, ...]:
     return scales[-1] if scales else tuple(Text(en=str(number)) for number in range(1, 6))
 
 
+def as_asked(question: Question, settings: Settings) -> Question:
+    """With `{language}` filled in, if it is one of the criteria of eligibility."""
+    if question not in settings.screening.eligibility:
+        return question
+    language = settings.screening.language or SPOKEN_LANGUAGES[settings.languages[0]]
+    return question.model_copy(update={"prompt": question.prompt.naming(language=language)})
+
+
 def _questions(design: Design, step: Step) -> Sequence[Question]:
     settings, screening = design.settings, design.settings.screening
     match step.kind:
-        case "practice" | "test" | "anchor":
+        case "practice" | "test" | "anchor" | "gold":
             return design.blocks[step.part].questions
         case "eligibility":
-            language = screening.language or SPOKEN_LANGUAGES[settings.languages[0]]
-            return [
-                criterion.model_copy(update={"prompt": criterion.prompt.naming(language=language)})
-                for criterion in screening.eligibility
-            ]
+            return [as_asked(criterion, settings) for criterion in screening.eligibility]
         case "about":
             return screening.demographics
         case "headphones" if screening.headphones:
@@ -109,11 +119,12 @@ def _questions(design: Design, step: Step) -> Sequence[Question]:
 def fields(design: Design, step: Step) -> list[Field]:
     """The step's inputs: those about each recording in turn, then those about the whole."""
     questions = _questions(design, step)
-    slots = range(len(step.slots)) if step.kind in HEARD else ()
-    each = [
-        Field(question, slot) for slot in slots for question in questions if question.about == "recording"
-    ]
-    return each + [Field(question) for question in questions if question.about != "recording" or not slots]
+    if step.kind not in HEARD:
+        return [Field(question) for question in questions]
+    is_rated = design.blocks[step.part].presentation.is_rated
+    labels = {number: slot.label for number, slot in enumerate(step.slots) if is_rated(slot)}
+    each = [Field(q, number) for number in labels for q in questions if q.about == "recording"]
+    return each + [Field(q, None, tuple(labels.values())) for q in questions if q.about != "recording"]
 
 
 def read_form(design: Design, step: Step, values: Mapping[str, str]) -> list[tuple[Field, Reply]]:

@@ -4,7 +4,7 @@ import io
 from functools import cache
 from gettext import GNUTranslations, NullTranslations
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal, Self, get_args
 
 from babel.messages import Catalog
 from babel.messages.mofile import write_mo
@@ -14,6 +14,7 @@ from pydantic import model_validator
 from .model import Model
 
 Language = Literal["en", "zh"]
+LANGUAGES: tuple[Language, ...] = get_args(Language)
 TEMPLATES = Path(__file__).parents[2] / "templates"
 
 

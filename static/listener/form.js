@@ -4,24 +4,40 @@ import { message } from "./view.js";
 
 const inputsOf = (element) => [...element.querySelectorAll("[name]")];
 const isTickable = (input) => input.type === "radio" || input.type === "checkbox";
-const isFilled = (input) => (isTickable(input) ? input.checked : input.value.trim() !== "");
+
+/** A slider always has a value, so its template marks it `data-untouched` until the listener sets it. */
+function isFilled(input) {
+  if (isTickable(input)) return input.checked;
+  return input.value.trim() !== "" && !input.hasAttribute("data-untouched");
+}
 
 export const isAnswered = (question) => inputsOf(question).some(isFilled);
+export const isTyped = (input) =>
+  input.matches("textarea, select, input:not([type=radio]):not([type=checkbox]):not([type=range])");
 
+/** Tick boxes that share a name give their values joined by commas. */
 export function readValues(root) {
-  return Object.fromEntries(
-    inputsOf(root)
-      .filter(isFilled)
-      .map(({ name, value }) => [name, value]),
-  );
+  const values = new Map();
+  for (const { name, value } of inputsOf(root).filter(isFilled)) {
+    values.set(name, values.has(name) ? `${values.get(name)},${value}` : value);
+  }
+  return Object.fromEntries(values);
 }
 
 export function restoreValues(root, values) {
   const given = new Map(Object.entries(values));
   for (const input of inputsOf(root).filter(({ name }) => given.has(name))) {
-    if (isTickable(input)) input.checked = input.value === given.get(input.name);
+    if (isTickable(input)) input.checked = given.get(input.name).split(",").includes(input.value);
     else input.value = given.get(input.name);
+    markTouched(input);
   }
+}
+
+export function markTouched(input) {
+  if (input.type !== "range") return;
+  input.removeAttribute("data-untouched");
+  input.removeAttribute("aria-valuetext");
+  input.closest(".slider").querySelector(".score").textContent = input.value;
 }
 
 /** The sounds not yet heard and the questions not yet answered, from the top of the page. */

@@ -1,7 +1,7 @@
-// Every sound goes through one media element: Safari unlocks each element separately, an iPhone's
-// silent switch mutes Web Audio, and one element cannot play two sounds at once.
+// Sounds that are heard in turn all go through one media element: Safari unlocks each element separately,
+// an iPhone's silent switch mutes Web Audio, and one element cannot play two sounds at once.
 
-import { release, sourceOf } from "./sounds.js";
+import { changeSource, sourceOf } from "./sounds.js";
 
 const PATIENCE_MS = 10000;
 const audio = document.querySelector("audio");
@@ -14,8 +14,8 @@ function finish(outcome) {
   current = null;
   clearTimeout(watchdog);
   audio.pause();
-  // Some in-app browsers cannot play from memory, so the next try asks the server.
-  if (outcome === "error" && audio.src.startsWith("blob:")) release(url);
+  // Some in-app browsers cannot play from memory, and iOS may hang there.
+  if (outcome === "error" || outcome === "stall") changeSource(url, audio.src);
   onFinish(outcome, started ? 1000 * audio.currentTime : 0);
 }
 

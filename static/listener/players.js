@@ -1,5 +1,6 @@
 // A step's play buttons: the order of first hearing, the limit on plays, and what each sound unlocks.
 
+import { goTo, isRequired, isTyped, outstanding } from "./form.js";
 import { play, stop } from "./playback.js";
 import { message } from "./view.js";
 
@@ -7,7 +8,12 @@ export function addFault({ answer }, fault) {
   if (!answer.faults.includes(fault)) answer.faults.push(fault);
 }
 
-function note(player, name) {
+export function countPlay({ answer }, slot, sounds) {
+  answer.plays = Array.from({ length: sounds }, (_, each) => answer.plays[each] ?? 0);
+  answer.plays[slot] += 1;
+}
+
+export function note(player, name) {
   const line = player.querySelector(".note");
   if (line.dataset.note === name) return;
   line.dataset.note = name;
@@ -21,11 +27,12 @@ export function openPlayers(root, urls, draft) {
   let sounding = null;
 
   function standing(slot) {
-    const { answer, heard } = draft.get();
+    const { answer, heard, stalled } = draft.get();
     const plays = answer.plays[slot] ?? 0;
-    if (heard[slot]) return plays < allowed ? "heard" : "spent";
+    // A last play that stalled on its way is made good, once.
+    if (heard[slot]) return plays < allowed || (plays === allowed && stalled?.[slot]) ? "heard" : "spent";
     if (slot > 0 && !heard[slot - 1]) return "queued";
-    // A last play that a reload or a fault cut off is made good, once.
+    // So is one that a reload or a fault cut off.
     return plays <= allowed ? "ready" : "lost";
   }
 
@@ -57,6 +64,21 @@ export function openPlayers(root, urls, draft) {
     players[slot].style.removeProperty("--played");
     refresh();
     if (isFault && isPlayable(slot)) note(players[slot], "failed");
+    if (outcome === "heard") readyForTyping();
+  }
+
+  /** Whoever has just heard a sentence starts to type it, without first clicking in the box. */
+  function readyForTyping() {
+    const next = outstanding(root).find(isRequired);
+    const box = next?.matches(".question") && next.querySelector("[name]");
+    if (box && isTyped(box) && !isTyped(document.activeElement)) goTo(next);
+  }
+
+  function noteStall(slot) {
+    draft.change((changed) => {
+      addFault(changed, "stall");
+      changed.stalled = { ...changed.stalled, [slot]: true };
+    });
   }
 
   // Nothing that a screen reader announces changes while a sound plays: it would talk over it.
@@ -69,10 +91,10 @@ export function openPlayers(root, urls, draft) {
     play(urls[slot], {
       onStart() {
         player.dataset.playback = "playing";
-        draft.change(({ answer }) => (answer.plays[slot] += 1));
+        draft.change((changed) => countPlay(changed, slot, players.length));
       },
       onProgress: (fraction) => player.style.setProperty("--played", fraction),
-      onStall: () => draft.change((changed) => addFault(changed, "stall")),
+      onStall: () => noteStall(slot),
       onFinish: (outcome, milliseconds) => finished(slot, outcome, milliseconds),
     });
   }
@@ -82,7 +104,6 @@ export function openPlayers(root, urls, draft) {
     if (sounding !== null && (allowed < Infinity || isDoubleClick)) return;
     if (sounding === slot) stop();
     else if (isPlayable(slot)) {
-      draft.change(({ answer }) => (answer.plays = players.map((_, each) => answer.plays[each] ?? 0)));
       start(slot);
     }
   }
@@ -93,6 +114,7 @@ export function openPlayers(root, urls, draft) {
   refresh();
 
   return {
+    stop,
     remind(player) {
       if (sounding === null && standing(players.indexOf(player)) === "ready") note(player, "unheard");
     },

@@ -1,6 +1,6 @@
 // Single-key shortcuts. They can be turned off, as they get in the way of speech input.
 
-import { goTo, outstanding } from "./form.js";
+import { goTo, isTyped, outstanding } from "./form.js";
 import { inBrowser } from "./storage.js";
 
 const toggle = document.querySelector("#shortcuts input");
@@ -8,18 +8,20 @@ const toggle = document.querySelector("#shortcuts input");
 function playSound(root, key) {
   const unheard = key === "P" && root.querySelector(".sound:not([data-heard]) .play");
   const button = unheard || root.querySelector(`.play[data-key="${key}"]`);
-  button?.closest(".sound").focus();
+  const sound = button?.closest(".sound");
+  (sound?.querySelector("[type=range]") ?? sound)?.focus();
   button?.click();
   return Boolean(button);
 }
 
-function choose(root, number) {
+function choose(root, digit) {
   const question =
     document.activeElement.closest(".question") ??
     outstanding(root).find((part) => part.matches(".question"));
-  const option = question?.querySelectorAll("[type=radio]")[number - 1];
+  const option = question?.querySelector(`.option[data-key="${digit}"] input`);
   if (!option) return false;
   option.click();
+  if (option.type === "checkbox") return true;
   const [next] = outstanding(root);
   if (next) goTo(next);
   else root.querySelector("[type=submit]").focus();
@@ -28,17 +30,17 @@ function choose(root, number) {
 
 /** Returns whether the key did anything. */
 function act(root, { key, target }) {
-  if (/^[abp]$/i.test(key)) return playSound(root, key.toUpperCase());
-  if (/^[1-9]$/.test(key)) return choose(root, Number(key));
-  if (key !== "Enter" || target.matches("a, button, summary, input")) return false;
+  if (/^[a-z]$/i.test(key)) return playSound(root, key.toUpperCase());
+  if (/^[0-9]$/.test(key)) return choose(root, key);
+  if (key !== "Enter" || target.matches("a, button, summary, input:not([type=range])")) return false;
   root.querySelector("[type=submit]").click();
   return true;
 }
 
 function onKey(event) {
   const root = document.querySelector("[data-page=step]");
-  const isTyping = event.target.matches("textarea, select, input:not([type=radio]):not([type=checkbox])");
-  if (!root || root.inert || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+  const isCommand = event.ctrlKey || event.metaKey || event.altKey;
+  if (!root || root.inert || isCommand || isTyped(event.target)) return;
   // A key held down must not run on through the next question or page.
   if (event.repeat) {
     if (event.key === "Enter") event.preventDefault();

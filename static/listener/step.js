@@ -1,8 +1,17 @@
 // The step on the screen: everything done on it goes into its draft, until it is submitted.
 
-import { goTo, isRequired, markUnanswered, outstanding, readValues, restoreValues, unmark } from "./form.js";
-import { stop } from "./playback.js";
+import {
+  goTo,
+  isRequired,
+  markTouched,
+  markUnanswered,
+  outstanding,
+  readValues,
+  restoreValues,
+  unmark,
+} from "./form.js";
 import { addFault, openPlayers } from "./players.js";
+import { openSwitcher } from "./switcher.js";
 
 /** Returns a function that leaves the step. */
 export function openStep(root, { position, audio }, drafts, onSubmitted) {
@@ -24,12 +33,13 @@ export function openStep(root, { position, audio }, drafts, onSubmitted) {
   };
 
   const report = root.querySelector(".report");
-  const players = openPlayers(root, audio, draft);
+  const open = root.querySelector("[data-switching]") ? openSwitcher : openPlayers;
+  const players = open(root, audio, draft);
   restoreValues(root, draft.get().answer.values);
 
   function submit(skipped) {
     if (!isOpen) return;
-    stop();
+    players.stop();
     draft.change((changed) => {
       if (skipped || report?.checked) addFault(changed, "reported");
       Object.assign(changed.answer, { values: readValues(root), skipped });
@@ -41,7 +51,13 @@ export function openStep(root, { position, audio }, drafts, onSubmitted) {
   root.addEventListener("input", ({ target }) => {
     const question = target.closest(".question");
     if (question) unmark(question);
+    markTouched(target);
     draft.change(({ answer }) => (answer.values = readValues(root)));
+  });
+
+  // A click on the very value that an untouched slider holds changes nothing, and so is no "input".
+  root.addEventListener("click", ({ target }) => {
+    if (target.matches("[data-untouched]")) target.dispatchEvent(new Event("input", { bubbles: true }));
   });
 
   root.addEventListener("submit", (event) => {
@@ -57,14 +73,14 @@ export function openStep(root, { position, audio }, drafts, onSubmitted) {
 
   root.querySelector(".skip")?.addEventListener("click", () => submit(true));
   window.onpagehide = () => {
-    stop();
+    players.stop();
     draft.change(() => {});
   };
   root.dataset.position = position;
 
   return () => {
     isOpen = false;
-    stop();
+    players.stop();
     root.inert = true;
   };
 }

@@ -95,7 +95,7 @@ def test_a_blocked_play_offers_a_retry_and_is_recorded(page, server):
     page.get_by_role("button", name="Play recording A").click()
     expect(page.get_by_text("Press the button to try again.")).to_be_visible()
     step = saved_trial(page, server)
-    assert (step.plays, step.faults, step.skipped) == ("[1]", "blocked", False)
+    assert (step.plays, step.faults, step.skipped) == ("[1, 1]", "blocked", False)
 
 
 def test_the_play_button_waits_for_no_download_and_a_stall_is_recorded(page, server):

@@ -2,19 +2,23 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 from sqlalchemy import select
 
 from ...study.design import Design
-from ...study.questions.scale import Scale
+from ...study.questions.base import Counting
 from ...study.recording import Stimulus
+from ...study.slots import ANCHOR_CUTOFFS_HZ, Slot
 from ...study.versions import Catalogue
 from ..tables import listeners, rating_counts, tallies
 from ..transaction import Transaction
 
 Key = TypeVar("Key")
+_MOST_BARS = 11
+_BANDS = 5
 
 
 @dataclass(frozen=True)
@@ -46,21 +50,32 @@ class Rated(NamedTuple):
 
     question: str
     system: str
-    """Of the recording rated; empty for a question on the pair, or where only one recording is played."""
+    """Of the recording rated; empty for a question on the whole trial, or on a trial's only recording."""
 
 
 @dataclass(frozen=True)
 class Distribution:
-    counts: list[int]
-    """Of ratings 1, 2, and so on."""
+    counting: Counting
+    by_point: Counter[int] = field(default_factory=Counter)
+
+    @property
+    def counts(self) -> list[int]:
+        """Lowest first. A long scale, such as 0 to 100, is cut into five bands."""
+        counts = [self.by_point[point] for point in self.counting.values]
+        if len(counts) <= _MOST_BARS:
+            return counts
+        edges = [band * (len(counts) - 1) // _BANDS for band in range(_BANDS)]
+        return [sum(counts[start:stop]) for start, stop in pairwise([*edges, len(counts)])]
 
     @property
     def answers(self) -> int:
-        return sum(self.counts)
+        return self.by_point.total()
 
     @property
     def mean(self) -> float:
-        return sum(rating * count for rating, count in enumerate(self.counts, 1)) / self.answers
+        return (
+            sum(self.counting.values[point] * count for point, count in self.by_point.items()) / self.answers
+        )
 
 
 def rescaled_questions(transaction: Transaction, version: int) -> list[str]:
@@ -86,24 +101,31 @@ def distributions(
     """
     design, rescaled = transaction.design(version), rescaled_questions(transaction, version)
     asked = {
-        question.name: (design.by_id[block.name], len(question.labels))
+        question.name: (design.by_id[block.name], counting)
         for block in design.settings.blocks
         for question in block.questions
-        if isinstance(question, Scale) and question.name not in rescaled
+        if (counting := question.counting()) and question.name not in rescaled
     }
     query = select(rating_counts).where(rating_counts.c.answers > 0)
     if only is not None:
         query = query.where(rating_counts.c.stimulus.in_(only))
     pooled: defaultdict[Key, dict[Rated, Distribution]] = defaultdict(dict)
     for stimulus_id, question, recording, rating, answers in transaction.execute(query).all():
-        stimuli, points = asked.get(question, ({}, 0))
+        stimuli, counting = asked.get(question, ({}, None))
         stimulus = stimuli.get(stimulus_id)
-        if stimulus is None or recording not in ("", *stimulus.recordings):
+        if stimulus is None or counting is None or rating not in counting.values:
             continue
-        one_of_two = recording and len(stimulus.recordings) > 1
-        rated = Rated(question, design.recordings[recording].system if one_of_two else "")
-        own = pooled[group(stimulus)]
-        if rated not in own:
-            own[rated] = Distribution([0] * points)
-        own[rated].counts[rating - 1] += answers
+        if (system := _system_rated(design, stimulus, recording)) is not None:
+            own = pooled[group(stimulus)]
+            own.setdefault(Rated(question, system), Distribution(counting)).by_point[rating] += answers
     return dict(pooled)
+
+
+def _system_rated(design: Design, stimulus: Stimulus, recording: str) -> str | None:
+    """As `Rated` has it. None if the stimulus no longer holds that recording."""
+    if not recording or stimulus.recordings == (recording,):
+        return ""
+    if recording in stimulus.recordings:
+        return design.recordings[recording].system
+    filtered = design.presented([Slot(stimulus.recordings[0], role) for role in ANCHOR_CUTOFFS_HZ])
+    return next((each.system for each in filtered if each.id == recording), None)

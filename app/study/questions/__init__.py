@@ -1,18 +1,16 @@
-"""Question types. Each module of this package defines one, and is found by being here."""
+"""Question types. Each module of this package defines one or two, and is found by being here."""
 
-from importlib import import_module
-from pkgutil import iter_modules
 from typing import Annotated
 
 from pydantic import BeforeValidator, SerializeAsAny
 
+from ..discovery import subclasses_in
 from .base import Question
 
 TYPES: dict[str, type[Question]] = {
-    member.model_fields["type"].default: member
-    for module in iter_modules(__path__)
-    for member in vars(import_module(f".{module.name}", __name__)).values()
-    if isinstance(member, type) and issubclass(member, Question) and member is not Question
+    kind.model_fields["type"].default: kind
+    for kind in subclasses_in(__name__, __path__, Question)
+    if not kind.model_fields["type"].is_required()
 }
 
 

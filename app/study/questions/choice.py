@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from random import Random
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 from pydantic import Field, model_validator
 
 from ..model import Model
 from ..recording import Recording
-from ..wording import Language, Text, stock
-from .base import Question, Reply, chosen
+from ..sides import speaks_of_sides
+from ..wording import LANGUAGES, Language, Text, stock
+from .base import Analysis, Question, Reply, chosen
 
 
 class Option(Model):
@@ -30,8 +31,10 @@ Options = Annotated[tuple[Option, ...], Field(min_length=2, max_length=50)]
 class Choice(Question):
     type: str = "choice"
     options: Options = (Option(value="yes", label=stock("Yes")), Option(value="no", label=stock("No")))
+    follows_side: bool | None = None
+    """Whether its options are the sides of a pair. By default the wording decides."""
 
-    analysis = "categorical"
+    analysis: ClassVar[Analysis] = "categorical"
     template = "choice.html"
     needs_audio = False
 
@@ -50,6 +53,21 @@ class Choice(Question):
 
     def simulate(self, random: Random, recordings: Sequence[Recording]) -> str:
         return str(random.randint(1, len(self.options)))
+
+    def is_sided(self) -> bool:
+        if self.follows_side is not None:
+            return self.follows_side
+        return any(
+            speaks_of_sides(self.prompt[language], [option.label[language] for option in self.options])
+            for language in LANGUAGES
+        )
+
+    def option_named(self, answer: str) -> int | None:
+        named = (n for n, value in enumerate(self.values, start=1) if value.casefold() == answer.casefold())
+        return next(named, None)
+
+    def passes(self, reply: Reply, right_option: int) -> bool:
+        return reply.response == self.values[right_option - 1]
 
     def scale(self, language: Language) -> list[str]:
         return self.values

@@ -5,6 +5,8 @@ from fastapi.responses import FileResponse
 
 from ...store.dashboard.coverage import distributions, rescaled_questions, retained_trials
 from ...store.dashboard.paging import page_of_list
+from ...store.dashboard.searching import folded
+from ...study.recording import Stimulus
 from . import rendering
 from .access import SignedIn, results_shown
 from .distances import distances_of
@@ -13,15 +15,21 @@ from .fields import Line
 router = rendering.page_router()
 
 
+def _mentions(words: list[str], block: str, stimulus: Stimulus) -> bool:
+    labels = (stimulus.id, stimulus.speaker, stimulus.speaker_set, stimulus.system, stimulus.item)
+    text = folded(" ".join([block, *labels, *stimulus.recordings]))
+    return all(word in text for word in words)
+
+
 @router.get("/stimuli")
 def stimuli_page(visit: SignedIn, text: Line = "", page: int = 1, reveal: bool = False) -> Response:
     design = visit.site.design
-    words = text.casefold().split()
+    words = folded(text).split()
     matching = [
         (block, stimulus)
         for block, stimuli in design.stimuli.items()
         for stimulus in stimuli
-        if all(word in f"{block} {stimulus.id} {stimulus.speaker_set}".casefold() for word in words)
+        if not words or _mentions(words, block, stimulus)
     ]
     found = page_of_list(matching, page)
     shown = {stimulus.id for _, stimulus in found.rows}

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
@@ -12,6 +13,7 @@ from ...store.listening.progress import step_at
 from ...store.store import Store
 from ...study.steps import Step
 from ..site import CurrentSite
+from .compression import flac_of
 from .routes import Position
 from .visitors import listener_of
 
@@ -21,19 +23,24 @@ _THREADS = ThreadPoolExecutor(2, "audio")
 _RANGE = re.compile(r"bytes=(\d{0,12})-(\d{0,12})")
 
 
-def wav_response(request: Request, sound: bytes) -> Response:
+class _Sound(NamedTuple):
+    content: bytes
+    media_type: str
+
+
+def _in_ranges(request: Request, sound: bytes, media_type: str) -> Response:
     """Safari plays nothing without byte ranges. `FileResponse` has them, but adds an ETag and a date."""
     headers = {"accept-ranges": "bytes"}
     asked = _RANGE.fullmatch(request.headers.get("range", ""))
     if not asked or not any(asked.groups()):
-        return Response(sound, headers=headers, media_type="audio/wav")
+        return Response(sound, headers=headers, media_type=media_type)
     first, last = asked.groups()
     start = int(first) if first else max(0, len(sound) - int(last))
     stop = min(len(sound), int(last) + 1) if first and last else len(sound)
     if start >= stop:
         return Response(status_code=416, headers={"content-range": f"bytes */{len(sound)}"})
     headers["content-range"] = f"bytes {start}-{stop - 1}/{len(sound)}"
-    return Response(sound[start:stop], 206, headers, "audio/wav")
+    return Response(sound[start:stop], 206, headers, media_type)
 
 
 def _synthesised(step: Step, seed: int) -> bytes:
@@ -43,15 +50,16 @@ def _synthesised(step: Step, seed: int) -> bytes:
     return wav_bytes(sound, headphones.RATE)
 
 
-def _sound(store: Store, listener_id: int, position: int, slot: int) -> bytes:
+def _sound(store: Store, listener_id: int, position: int, slot: int) -> _Sound:
     with store.read() as transaction:
         found = step_at(transaction, listener_id, position)
     if found:
         design, step = found
-        if slot < len(step.recordings):
-            return store.folder.played(design.recordings[step.recordings[slot]].sha256).read_bytes()
+        if slot < len(step.slots):
+            recording, role, _ = step.slots[slot]
+            return _Sound(flac_of(store.folder, design.recordings[recording].sha256, role), "audio/flac")
         if slot == 0 and step.seed is not None:
-            return _synthesised(step, step.seed)
+            return _Sound(_synthesised(step, step.seed), "audio/wav")
     raise HTTPException(404, "There is no such sound.")
 
 
@@ -60,4 +68,4 @@ async def audio(
     site: CurrentSite, request: Request, key: str, position: Position, slot: Position
 ) -> Response:
     fetching = _THREADS.submit(_sound, site.store, listener_of(site, request, key), position, slot)
-    return wav_response(request, await asyncio.wrap_future(fetching))
+    return _in_ranges(request, *await asyncio.wrap_future(fetching))

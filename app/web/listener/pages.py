@@ -10,6 +10,8 @@ from markupsafe import Markup
 
 from ...store.listening.endings import Ended
 from ...store.listening.progress import Underway
+from ...study.design import Design
+from ...study.numerals import shortcut_keys
 from ...study.plan import opening
 from ...study.recruitment import Receipt
 from ...study.screening import HEADPHONE_QUESTIONS
@@ -29,7 +31,7 @@ def _environment(language: Language) -> Environment:
         loader=FileSystemLoader(TEMPLATES / "listener"),
         autoescape=True,
         undefined=StrictUndefined,
-        extensions=["jinja2.ext.i18n"],
+        extensions=["jinja2.ext.i18n", "jinja2.ext.do"],
         trim_blocks=True,
         lstrip_blocks=True,
     )
@@ -39,6 +41,7 @@ def _environment(language: Language) -> Environment:
         language=language,
         language_tags=_LANGUAGE_TAGS,
         max_text=MAX_TEXT,
+        shortcut_keys=shortcut_keys,
         headphone_questions=HEADPHONE_QUESTIONS,
     )
     return environment
@@ -54,24 +57,31 @@ def _sounds(step: Step) -> int:
 
 def _headphone_question(place: Underway, position: int) -> int:
     """Its number. The tests follow the opening, and each attempt is an example and then its questions."""
-    return (position - len(opening(place.design.settings.screening, Random()))) % (1 + HEADPHONE_QUESTIONS)
+    since_opening = position - len(opening(place.design.settings.screening, Random()))
+    steps_per_attempt = 1 + HEADPHONE_QUESTIONS
+    return since_opening % steps_per_attempt
+
+
+def _as_seen(design: Design, step: Step) -> Step:
+    """The step without what a listener must not learn. Templates get only this, and so cannot reveal it."""
+    if step.kind not in HEARD:
+        is_told = step.kind in ("attention", "headphone_intro")
+        return step._replace(seed=None, expected=step.expected if is_told else None)
+    is_rated = design.blocks[step.part].presentation.is_rated
+    slots = tuple(Slot("", "test" if is_rated(slot) else slot.role, slot.label) for slot in step.slots)
+    return Step("practice" if step.kind == "practice" else "test", step.part, slots=slots)
 
 
 def _step_html(site: Site, place: Underway, step: Step) -> str:
-    look = Step(
-        "test" if step.kind == "anchor" else step.kind,
-        step.part,
-        slots=tuple(Slot("", "test", slot.label) for slot in step.slots),
-        expected=step.expected if step.kind in ("attention", "headphone_intro") else None,
-        attempt=step.attempt,
-    )
-    key = (place.version, place.language, look)
+    design, seen = place.design, _as_seen(place.design, step)
+    key = (place.version, place.language, seen)
     if key not in site.step_html:
-        template = "trial" if look.kind in HEARD else look.kind
-        context = {"design": place.design, "step": look, "fields": fields(place.design, look)}
-        site.step_html[key] = render(
-            f"steps/{template}.html", place.language, sounds=_sounds(step), **context
-        )
+        template = f"steps/{seen.kind}.html"
+        context: dict[str, Any] = {"design": design, "step": seen, "fields": fields(design, seen)}
+        if seen.kind in HEARD:
+            context["block"] = block = design.blocks[seen.part]
+            template = f"presentations/{block.presentation.template}"
+        site.step_html[key] = render(template, place.language, sounds=_sounds(step), **context)
     return site.step_html[key]
 
 

@@ -6,7 +6,7 @@ from soundalike.app.exchange.dataset import read_dataset
 from soundalike.app.exchange.export import collect
 from soundalike.app.exchange.tables import read_table, write_table
 from soundalike.app.study import plan
-from soundalike.app.study.checks import LISTENER_COLUMNS
+from soundalike.app.study.columns import LISTENER_COLUMNS
 from support.command import run
 from support.listening import lab_for, on
 from support.studies import NO_SCREENING, PAPER_BLOCK, tone_study, write_settings

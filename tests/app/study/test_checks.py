@@ -8,7 +8,7 @@ TYPED = {"present": "recordings", "questions": ["transcription"], "practice": 0}
 
 
 def problems(*arguments, **settings):
-    return "\n".join(design_problems(design_of(*arguments, **settings)))
+    return "\n".join(map(str, design_problems(design_of(*arguments, **settings))))
 
 
 def test_a_practice_recording_needs_what_its_questions_need():
@@ -40,6 +40,14 @@ def test_one_transcription_block_may_not_use_up_the_sentences_of_the_next():
 def test_a_misspelt_reference_is_found_before_anyone_listens(key, right):
     assert f"analysis.{key}" in problems(crossed(), analysis={key: right + "x"})
     assert not problems(crossed(), analysis={key: right})
+
+
+@pytest.mark.parametrize(
+    ("term", "fits"),
+    [("speaker", False), ("rating", False), ("txet", False), ("text", True), ("gender", True)],
+)
+def test_a_term_that_the_report_would_refuse_is_refused_now(term, fits):
+    assert ("analysis.terms[1]" not in problems(crossed(), analysis={"terms": [term]})) == fits
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,9 @@ def chinese():
 
 def test_the_catalogue_translates_all_the_wording_and_no_other(chinese):
     pages = extract_from_dir(
-        TEMPLATES / "listener", [("**.html", "jinja2")], {"**.html": {"silent": "false"}}
+        TEMPLATES / "listener",
+        [("**.html", "jinja2")],
+        {"**.html": {"silent": "false", "extensions": "jinja2.ext.do"}},
     )
     defaults = extract_from_dir(TEMPLATES.parent / "app" / "study", keywords={"stock": None})
     assert {english for _, _, english, *_ in [*pages, *defaults]} == {*chinese}
