@@ -14,7 +14,7 @@ BELOW_FILES = ("app.store", "app.study", "analysis", "stimuli")
 MAY_IMPORT = {
     "stimuli": ("stimuli",),
     "analysis": ("analysis", "stimuli"),
-    "analysis.models": ("analysis.models", "stimuli.errors", "stimuli.progress"),
+    "analysis.models": ("analysis.models", "stimuli.errors", "stimuli.listing", "stimuli.progress"),
     "app.study": ("app.study", "analysis", "stimuli"),
     "app.store": ("app.store", "app.study", "analysis.listeners", "stimuli"),
     "app.exchange": ("app.exchange", "app.workspace", *BELOW_FILES),

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from ..report.findings import Finding
-from ..report.wording import capital, some
+from ..report.wording import capital, listed
 from ..results import Figure, Section, Table
 from .accent_conditions import BASE, Mix
 from .sweep_measures import ANY_ACCENT
@@ -64,16 +64,18 @@ def _findings(rows: pd.DataFrame) -> tuple[Finding, ...]:
         return ()
     findings = []
     for measure, own in rows.dropna(subset="base_model").groupby("measure", sort=False):
-        lost = own[own["in_the_mix"] <= own["base_model"]]
-        exceptions = [f"{accent} in {mix}" for accent, mix in zip(lost["accent"], lost["mix"], strict=True)]
-        if len(lost) == len(own):
-            claim = "for no accent of a mix"
-        else:
-            claim = "for every accent of every mix" + (f" but {some(exceptions)}" if exceptions else "")
+        higher = (own["in_the_mix"] > own["base_model"]).groupby(own["accent"])
+        clauses = [f"for {accent!s} in {_how_many(mixes)} of its mixes" for accent, mixes in higher]
         findings.append(
-            Finding(f"The mean {measure!s} was above the base model's {claim}; this is not tested.")
+            Finding(f"The mean {measure!s} was above the base model's {listed(clauses)} (not tested).")
         )
     return tuple(findings)
+
+
+def _how_many(chosen: "pd.Series[bool]") -> str:
+    if chosen.all():
+        return "all"
+    return "some" if chosen.any() else "none"
 
 
 def _trade_offs(means: pd.DataFrame, mixes: list[Mix]) -> tuple[Figure, ...]:

@@ -1,5 +1,6 @@
 """Every answer and score of a study of accent vectors, as one long table."""
 
+import math
 from collections.abc import Iterator, Mapping
 
 import pandas as pd
@@ -8,7 +9,7 @@ from ..inference.answers import VALUES, filled, present
 from ..results import Question
 from .accent_conditions import mixes_of
 from .preparation import OWN_ACCENT
-from .scores import SCORES
+from .scores import metrics_of
 
 UNITS = ["recording", "speaker", "item", "listener"]
 ANY_ACCENT = ""
@@ -28,7 +29,7 @@ def measured(
 
 def _described(rows: pd.DataFrame) -> pd.DataFrame:
     units = rows[present(rows, *UNITS)].astype("str").reindex(columns=UNITS, fill_value="")
-    return units.assign(mix=mixes_of(rows), accent=ANY_ACCENT, lowest=0.0, highest=float("inf"))
+    return units.assign(mix=mixes_of(rows), accent=ANY_ACCENT, lowest=0.0, highest=math.inf)
 
 
 def _of_answers(question: Question, given: pd.DataFrame) -> Iterator[pd.DataFrame]:
@@ -41,7 +42,7 @@ def _of_answers(question: Question, given: pd.DataFrame) -> Iterator[pd.DataFram
     rows = _described(given.assign(recording=recording))
     if question.analysis in ("ordinal", "numeric"):
         label = f"rated {question.label}" if question.analysis == "ordinal" else question.measure
-        lowest, highest = question.limits or (0.0, float("inf"))
+        lowest, highest = question.limits or (0.0, math.inf)
         values = given["value" if filled(given, "value").all() else VALUES[question.analysis]]
         yield rows.assign(measure=label, y=values.astype(float), lowest=lowest, highest=highest)
     elif question.analysis == "categorical" and filled(given, "expected").any():
@@ -62,6 +63,8 @@ def _of_scores(scores: pd.DataFrame, accent_scores: pd.DataFrame | None) -> Iter
                 lowest = 0.0 if column == "probability" else -1.0
                 values = joined.assign(measure=label, y=joined[column], lowest=lowest, highest=1.0)
                 yield values[[*rows, "measure", "y"]]
-    for score in present(scores, *SCORES):
+    for score, label in metrics_of(scores).items():
         if score not in OWN_ACCENT:
-            yield rows.assign(measure=SCORES[score][0], y=scores[score])
+            yield rows.assign(
+                measure=label, y=scores[score], lowest=0.0 if scores[score].min() >= 0 else -math.inf
+            )

@@ -1,5 +1,6 @@
 """Scoring a study's accents with several classifiers, which stand side by side in accent_scores.csv."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import pandas as pd
@@ -52,7 +53,7 @@ def _described(scores: pd.DataFrame, recordings: pd.DataFrame) -> pd.DataFrame:
     recordings = recordings.set_index("recording")
     mixes = scores["recording"].map(mixes_of(recordings))
     alphas = [
-        None if pd.isna(mix) else mix.alpha(accent)
+        math.nan if pd.isna(mix) else mix.alpha(accent)
         for mix, accent in zip(mixes, scores["accent"], strict=True)
     ]
     return scores.assign(system=scores["recording"].map(recordings["system"]), alpha=alphas)[COLUMNS]

@@ -93,9 +93,7 @@ class ResultTable:
 DISTANCES = ResultTable(lambda study: study.folder.distances, ("speaker", "system"), _of_speakers, "embed")
 PAIR_DISTANCES = ResultTable(lambda study: study.folder.pair_distances, ("stimulus",), _of_pairs, "embed")
 SCORES = ResultTable(lambda study: study.folder.scores, ("recording",), _of_recordings, "score")
-ACCENT_SCORES = ResultTable(
-    lambda study: study.folder.root / "accent_scores.csv", ("recording",), _of_recordings, "score"
-)
+ACCENT_SCORES = ResultTable(lambda study: study.folder.accent_scores, ("recording",), _of_recordings, "score")
 RESULTS = (DISTANCES, PAIR_DISTANCES, SCORES, ACCENT_SCORES)
 
 

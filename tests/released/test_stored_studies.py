@@ -70,7 +70,6 @@ def test_a_listener_in_mid_run_finishes_and_the_unsent_answer_is_saved(study, re
         page.context.add_cookies(
             [{"name": name, "value": value, "url": server.url} for name, value in browser["cookies"].items()]
         )
-        page.add_init_script(f"sessionStorage.setItem('soundalike:attempt', '\"{browser['attempt']}\"')")
         take_study(page, server, link=server.url + browser["query"])
         assert "EARNED" in page.inner_text("#stage")
         dashboard = Dashboard(httpx.Client(base_url=server.url))

@@ -107,6 +107,11 @@ def test_a_mix_keeps_each_accents_coefficient_and_score(report):
     assert scored.loc["British 0.5 + Spanish 0.5", "alone"].tolist() == pytest.approx([0.45, 0.45])
     named = table.loc["share of accent identification answers that name the accent"]
     assert named.loc["British 0.3 + Spanish 0.7", "in_the_mix"].tolist() == [1 / 8, 7 / 8]
+    assert any(
+        "by languages was above the base model's for British in all of its mixes and for Spanish in all"
+        in finding
+        for finding in section_of(report, "alpha").findings
+    )
     quality = rows_of(report, "alpha_mix_quality").set_index("speech")["word error rate"]
     assert quality[["base model", "British 0.3 + Spanish 0.7"]].tolist() == pytest.approx([0.025, 0.095])
 
