@@ -104,3 +104,41 @@ def test_erasing_needs_the_listeners_code_and_leaves_only_a_marker(serve, databa
     assert not re.search("someone|wrote to us|similarity", pages, re.IGNORECASE)
     assert "Withdrew −1" in owner.text()
     assert owner.post("/listeners/1/decision", decision="include", reason="again").status_code == 422
+
+
+def test_a_label_is_found_whatever_its_case_and_accents(serve, database):
+    served = serve()
+    owner = served.owner.do("/invitations", labels="Émilie\nZoë")
+    for token in re.findall(r"invitation=(\w+)", owner.get("/invitations.csv").text):
+        served.lab.join(ids=(None, None, token))
+    assert codes(owner, text="émilie") == codes(owner, text="E\u0301MI") == codes(owner, text="emilie") == [1]
+    assert codes(owner, text="nobody") == []
+
+
+def test_someone_let_back_in_is_awaited_and_paid_and_a_double_click_is_one_decision(serve, database):
+    served = serve(screening={"headphone_tests": []})
+    lab, owner = served.lab, served.owner
+    listener = lab.finished(behave=on("eligibility", values={"adult": "2"}))
+    lab.now += 3600
+    for _ in range(2):
+        owner.do("/listeners/1/decision", decision="include", reason="a slip", shown="ineligible")
+    page = owner.text("/listeners/1")
+    assert "Let back in" in page
+    assert "did not finish" not in page
+    assert page.count("a slip") == 1
+    assert "Underway 0 Let back in 1 Excluded 0" in owner.text()
+    assert "L0001 – included by hand" in owner.text("/payments")
+    lab.take(listener)
+    assert collect(served.folder).listeners[["included", "forgiven"]].to_numpy().tolist() == [
+        [True, "ineligible"]
+    ]
+
+
+def test_an_erasure_names_the_places_that_it_did_not_reach_and_a_link_cannot(serve):
+    served = serve()
+    served.lab.finished()
+    served.folder.backups.mkdir(exist_ok=True)
+    (served.folder.backups / "mine.zip").touch()
+    shown = served.owner.post("/listeners/1/erase", code="L0001").headers["location"]
+    assert "mine.zip, a backup of your own" in text_of(served.owner.client.get(shown))
+    assert "Not reached" not in text_of(served.owner.client.get(shown.replace("mine", "forged")))

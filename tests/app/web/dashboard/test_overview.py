@@ -1,4 +1,4 @@
-from support.listening import on
+from support.listening import good_values, on
 
 CHECKED = [{"questions": ["similarity"], "attention_checks": 1}]
 
@@ -78,3 +78,17 @@ def test_a_preview_opens_even_a_closed_study(serve):
     owner = serve().owner.do("/state", state="closed")
     assert "You will listen" not in owner.client.get("/").text
     assert "You will listen" in owner.client.get(owner.get("/preview").headers["location"]).text
+
+
+def test_someone_who_has_failed_a_rule_is_underway_while_they_answer(serve):
+    served = serve()
+    listener = served.lab.finished(until="practice")
+    for _ in range(2):
+        place = served.lab.place(listener)
+        served.lab.send(
+            listener, place.position, values=good_values(place.design, place.steps[0][0]), listened_ms=0
+        )
+    assert "timing" in served.lab.row(listener).reasons
+    assert "Underway 1 Excluded 0" in served.owner.text()
+    served.lab.now += 3600
+    assert "Underway 0 Excluded 1" in served.owner.text()

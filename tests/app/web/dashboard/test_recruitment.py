@@ -1,10 +1,12 @@
 import csv
 import io
+import re
 
 import segno
 
-from support.dashboard import text_of
-from support.listening import on
+from support.dashboard import Served, text_of
+from support.listening import lab_for, on
+from support.studies import write_settings
 
 PROLIFIC = {"mode": "prolific", "codes": {"completed": "DONE", "screened_out": "OUT"}}
 
@@ -116,3 +118,49 @@ def test_on_an_open_link_a_repeat_from_one_browser_is_not_approved_unseen(serve)
         served.lab.take(served.lab.join("one browser", new=True))
     assert [row["advice"] for row in rows(served.owner.get("/payments.csv"))] == ["approve", "review"]
     assert "from this browser: L0002" in served.owner.text("/listeners/1")
+
+
+def test_a_form_sent_twice_makes_its_invitations_once(serve, database):
+    owner = serve().owner
+    for _ in range(2):
+        form_id = re.search(r'name="form_id" value="(\w+)"', owner.get("/recruitment").text)[1]
+        for _ in range(2):
+            owner.do("/invitations", labels="Seat 1", count=1, form_id=form_id)
+    assert len({row["link"] for row in rows(owner.get("/invitations.csv"))}) == 4
+
+
+def test_erasing_a_first_attempt_does_not_approve_its_duplicate(serve, database):
+    served = serve(recruitment=PROLIFIC)
+    lab, owner = served.lab, served.owner
+    for person, submission in [("p1", "s1"), ("p1", "s2"), ("p2", "s3"), ("p2", "s4")]:
+        lab.take(lab.join(ids=(person, submission)))
+    owner.do("/listeners/1/erase", code="L0001").do("/listeners/4/erase", code="L0004")
+    listed = [(row["submission_id"], row["advice"]) for row in rows(owner.get("/payments.csv"))]
+    assert listed == [("s2", "review"), ("s3", "approve")]
+    assert "Retained 1 " in owner.text()
+
+
+def test_a_listener_without_a_submission_id_is_counted_and_listed_apart(serve):
+    served = serve(recruitment=PROLIFIC)
+    for ids in [("p1", "s1"), ("p2", None)]:
+        served.lab.take(served.lab.join(ids=ids))
+    assert "The submission ids leave out 1 listener" in served.owner.text("/payments")
+    assert served.owner.get("/payments.txt", advice="approve", ids="without-submission").text == "p2\n"
+
+
+def test_being_sent_away_is_paid_by_when_it_happened_even_after_the_rule_is_relaxed(study):
+    settings = {
+        "screening": {"headphone_tests": []},
+        "blocks": [
+            {"questions": ["similarity"], "attention_checks": 1},
+            {"name": "more", "questions": ["naturalness"]},
+        ],
+    }
+    folder = study(**settings, exclusions={"attention": "screen_out"})
+    with lab_for(folder) as lab:
+        lab.finished(behave=on("eligibility", values={"adult": "2"}))
+        lab.finished(behave=failing(1))
+    write_settings(folder, **settings, exclusions={"ineligible": "flag"})
+    with lab_for(folder) as lab:
+        listed = [(row["advice"], row["note"]) for row in rows(Served(lab).owner.get("/payments.csv"))]
+    assert listed == [("screened_out", ""), ("review", "sent away during the trials")]
