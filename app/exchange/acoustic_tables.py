@@ -60,7 +60,7 @@ def _metrics(table: pd.DataFrame, path: Path) -> list[str]:
         for name in table.columns
         if name not in described
         and not _DESCRIBING.fullmatch(plain(name))
-        and cells.mostly_numbers(table[name])
+        and cells.mostly_numbers(table[name], share=0.5)
     ]
 
 

@@ -6,9 +6,10 @@ from pathlib import Path
 import pandas as pd
 
 from ...stimuli.errors import InputError, Problem
+from ...stimuli.listing import some
 from .codebook import COLUMNS
 from .formats import cells
-from .rating_checks import require_on_scale
+from .rating_checks import require_on_scale, scale_points
 from .tables import read_table
 
 KINDS = ("test", "practice", "anchor", "attention", "gold")
@@ -29,16 +30,6 @@ def _listeners(column: pd.Series, path: Path) -> pd.Series:
     return cells.identifiers(column, path)
 
 
-def _if_numbers(column: pd.Series, path: Path) -> pd.Series:
-    """A study may have a column of words with this name, carried over from its stimulus table."""
-    empty = column.isin([text for text in column.unique() if text.lower() in cells.MISSING]).all()
-    return cells.numbers(column, path) if empty or cells.mostly_numbers(column) else column
-
-
-def _if_marks(column: pd.Series, path: Path) -> pd.Series:
-    return cells.marks(column, path) if cells.holds_marks(column) else _if_numbers(column, path)
-
-
 _PARSERS: dict[str, cells.Parser] = {
     "listener": _listeners,
     "question": cells.names,
@@ -46,27 +37,31 @@ _PARSERS: dict[str, cells.Parser] = {
     **dict.fromkeys(("stimulus", "speaker_set", "system"), cells.labels),
     **dict.fromkeys(("tested_system", "baseline_system", "first_system"), cells.labels),
     "slot_role": cells.one_of(SLOT_ROLES),
-    **dict.fromkeys(("value", "confidence"), _if_numbers),
-    **dict.fromkeys(("tie", "signal", "said_signal"), _if_marks),
     **dict.fromkeys(("source", "heard_first"), cells.one_of(SOURCES)),
     "kind": cells.one_of(KINDS, default="test"),
     **dict.fromkeys(("rating", "score", "position", "sentence_exposure"), cells.numbers),
     "correct": cells.marks,
     "rehearsal": partial(cells.booleans, default=False),
 }
+_OUTCOMES: dict[str, cells.Parser] = {
+    **dict.fromkeys(("value", "confidence"), cells.numbers),
+    **dict.fromkeys(("tie", "signal", "said_signal"), cells.marks),
+}
 
 
 def read_trials(path: Path, codebook: pd.DataFrame | None = None) -> pd.DataFrame:
     """One row per answer, indexed by row number, with at least the columns in `_DEFAULTS`."""
     remedy = "For Qualtrics, jsPsych or another layout, use `soundalike import` first."
-    trials = read_table(path, required=["listener"], known=[*COLUMNS["trials"], *_PARSERS], remedy=remedy)
+    trials = read_table(
+        path, required=["listener"], known=[*COLUMNS["trials"], *_PARSERS, *_OUTCOMES], remedy=remedy
+    )
     if not any(name in trials for name in _ANSWERS):
         raise InputError(
             f"{path}: there is no column rating, response or score. The columns found are "
-            f"{cells.listed(trials.columns)}. {remedy}"
+            f"{some(trials.columns, 30)}. {remedy}"
         )
     trials = trials.assign(**{name: value for name, value in _DEFAULTS.items() if name not in trials})
-    trials = cells.parse(trials, path, _PARSERS)
+    trials = cells.parse(trials, path, _PARSERS | _outcome_parsers(trials, codebook))
     problems = unlabelled(trials, path)
     try:
         require_on_scale(trials["rating"], path, trials["question"], codebook)
@@ -74,7 +69,39 @@ def read_trials(path: Path, codebook: pd.DataFrame | None = None) -> pd.DataFram
         problems += error.problems
     if problems:
         raise InputError(*problems)
-    return trials
+    return _with_values_of_ratings(trials, path, codebook)
+
+
+def _outcome_parsers(trials: pd.DataFrame, codebook: pd.DataFrame | None) -> dict[str, cells.Parser]:
+    """A table may have a column of the study's own under one of these names, such as a `signal` of words."""
+    own = set()
+    if codebook is not None:
+        own = set(codebook["name"][(codebook["table"] == "trials") & (codebook["type"] == "text")])
+    return {
+        name: parser
+        for name, parser in _OUTCOMES.items()
+        if name in trials and name not in own and not _only_words(trials[name])
+    }
+
+
+def _only_words(column: pd.Series) -> bool:
+    given = [text for text in column.unique() if text.lower() not in cells.MISSING]
+    return bool(given) and not any(cells.is_truth(text) or cells.number(text) is not None for text in given)
+
+
+def _with_values_of_ratings(trials: pd.DataFrame, path: Path, codebook: pd.DataFrame | None) -> pd.DataFrame:
+    """A rating that was emptied by hand loses its value. One that was changed must agree with its value."""
+    if codebook is None or "value" not in trials or trials["value"].dtype.kind != "f":
+        return trials
+    values = trials["value"].copy()
+    for question, points in scale_points(codebook).items():
+        rows = trials["question"] == question
+        meant = trials["rating"][rows].map(dict(enumerate(points, start=1)))
+        if len(wrong := values[rows][(values[rows] - meant).abs() > 1e-9]):
+            message = f"value is {wrong.iloc[0]:g}, but the rating stands for {meant[wrong.index[0]]:g}."
+            raise InputError(cells.problem_in(wrong, path, f"{message} Correct one, or empty the value."))
+        values[rows] = meant
+    return trials.assign(value=values)
 
 
 def unlabelled(trials: pd.DataFrame, path: Path) -> list[Problem]:
@@ -108,7 +135,7 @@ def read_listeners(path: Path, answered: pd.Series) -> pd.DataFrame:
     cells.refuse(ids, path, dict.fromkeys(ids[ids.duplicated()], ". Keep one row for each listener."))
     if unlisted := sorted(set(answered.unique()) - set(ids)):
         raise InputError(
-            f"{path} has no row for {cells.listed(unlisted)}, whose answers are in the trial table. "
+            f"{path} has no row for {some(unlisted, 30)}, whose answers are in the trial table. "
             "Add the rows, or move this file if it belongs to another study."
         )
     return listeners.reset_index(drop=True)

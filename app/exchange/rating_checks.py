@@ -32,12 +32,12 @@ def require_on_scale(
 
     A question that the codebook lacks is held to the scale that its other ratings show.
     """
-    lengths = _scale_lengths(codebook)
+    scales = {} if codebook is None else scale_points(codebook)
     groups = [("", ratings)] if questions is None else ratings.groupby(questions, sort=False)
     problems = []
     for question, given in groups:
         counts = given.value_counts()
-        if points := lengths.get(str(question)):
+        if points := len(scales.get(str(question), ())):
             ends, scale = _Ends(1, points), f"the codebook's scale for {question}, 1 to {points}"
         else:
             ends = _apparent_ends(counts[counts.index % 1 == 0].sort_index())
@@ -57,12 +57,13 @@ def require_on_scale(
         raise InputError(*problems)
 
 
-def _scale_lengths(codebook: pd.DataFrame | None) -> dict[str, int]:
-    if codebook is None:
-        return {}
+def scale_points(codebook: pd.DataFrame) -> dict[str, list[float]]:
+    """For each question with a scale, the number that each of its points stands for."""
     rows = codebook[(codebook["table"] == "questions") & (codebook["analysis"] == "ordinal")]
     return {
-        name: len(json.loads(scale)) for name, scale in zip(rows["name"], rows["scale"], strict=True) if scale
+        name: json.loads(values) if values else list(range(1, len(json.loads(scale)) + 1))
+        for name, scale, values in rows[["name", "scale", "values"]].itertuples(index=False)
+        if scale
     }
 
 

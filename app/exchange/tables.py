@@ -12,6 +12,7 @@ import pandas as pd
 
 from ...stimuli.errors import InputError
 from ...stimuli.files import replacing
+from ...stimuli.listing import some
 from .formats import cells
 from .formats.grids import HEAD_ROWS, names_found, read_grid
 from .formats.spelling import plain, suggestion
@@ -41,7 +42,7 @@ def read_table(
     if missing := [name for name in required if name not in table]:
         raise InputError(
             *(f"{path}: there is no column {name}.{_rename_hint(name, others)}" for name in missing),
-            f"{path}: the columns found are {cells.listed(table.columns)}. {remedy}".rstrip(),
+            f"{path}: the columns found are {some(table.columns, 30)}. {remedy}".rstrip(),
         )
     return cells.parse(table, path, dict.fromkeys(numbers, cells.numbers))
 
@@ -71,7 +72,7 @@ def with_header(grid: pd.DataFrame, path: Path, names: Collection[str] = ()) -> 
             columns[number] = f"column_{number + 1}"
     if repeated := [name for name, count in Counter(columns.values()).items() if count > 1]:
         raise InputError(
-            f"{path}, row {grid.index[position]}: more than one column is named {cells.listed(repeated)}. "
+            f"{path}, row {grid.index[position]}: more than one column is named {some(repeated, 30)}. "
             "Rename or remove the extra ones."
         )
     return body[list(columns)].set_axis(list(columns.values()), axis="columns")

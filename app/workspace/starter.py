@@ -102,7 +102,7 @@ def copy_study(source: Path, path: Path, *, rehearsal: bool) -> None:
     """The same settings, audio and measurements, with none of the listeners."""
     study = load_study(source)
     old = study.folder
-    tables = (old.stimuli, old.distances, old.pair_distances, old.scores)
+    tables = (old.stimuli, old.distances, old.pair_distances, old.scores, old.accent_scores)
     names = [Path(table.name) for table in tables if table.exists()]
     names += [Path(file).resolve().relative_to(source.resolve()) for file in study.recordings["path"]]
     settings = SettingsFile.read(old)

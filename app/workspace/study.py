@@ -121,9 +121,9 @@ def _salvage(folder: StudyFolder) -> Settings | None:
         return None
 
 
-def _with_lines(found: Iterable[Problem | str], folder: StudyFolder) -> list[Problem]:
+def _with_lines(found: Iterable[Problem], folder: StudyFolder) -> list[Problem]:
     """The checks of the settings know the key of a problem, but not where the file has it."""
-    problems = InputError(*found).problems
+    problems = list(found)
     if not problems:
         return []
     root, _ = read_tree(read_yaml_text(folder.settings), str(folder.settings))

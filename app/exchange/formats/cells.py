@@ -134,13 +134,13 @@ def holds_numbers(cells: pd.Series) -> bool:
     return bool(texts) and all(number(text) is not None and not re.match(r"0[0-9]", text) for text in texts)
 
 
-def mostly_numbers(cells: pd.Series) -> bool:
+def mostly_numbers(cells: pd.Series, share: float = 0.8) -> bool:
     """Whether a column is meant to hold numbers, so that a mistyped cell is reported, not taken as a name."""
     counts = cells.value_counts()
     counts = counts[[str(text).lower() not in MISSING for text in counts.index]]
     if any(re.fullmatch("0[0-9]+", text) for text in counts.index):
         return False
-    return bool(counts[[number(text) is not None for text in counts.index]].sum() > 0.8 * counts.sum())
+    return bool(counts[[number(text) is not None for text in counts.index]].sum() > share * counts.sum())
 
 
 def booleans(cells: pd.Series, path: Path, default: bool | None = None) -> pd.Series:
@@ -156,8 +156,8 @@ def marks(cells: pd.Series, path: Path) -> pd.Series:
     return booleans(cells[given], path).astype(float).reindex(cells.index)
 
 
-def holds_marks(cells: pd.Series) -> bool:
-    return all(plain(text) in _TRUTH or text.lower() in MISSING for text in cells.unique())
+def is_truth(text: str) -> bool:
+    return plain(text) in _TRUTH
 
 
 def labels(cells: pd.Series, path: Path) -> pd.Series:

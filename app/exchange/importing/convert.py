@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from ....stimuli.errors import InputError
+from ....stimuli.listing import some
 from ...study.questions import TYPES
 from ..codebook import QuestionEntry, build_codebook
 from ..dataset import Dataset
@@ -96,11 +97,11 @@ def import_dataset(
     for number, answer in enumerate(mapping.answers, start=1):
         if unused and (missed := near_misses(export, answer, unused)):
             export.notes.append(
-                f"{mapping_path}, answers[{number}]: it narrowly misses {cells.listed(missed)}. "
+                f"{mapping_path}, answers[{number}]: it narrowly misses {some(missed, 30)}. "
                 "If those are answers too, widen its pattern or give them an entry."
             )
     if unused:
-        export.notes.append(f"Columns not imported: {cells.listed(unused)}.")
+        export.notes.append(f"Columns not imported: {some(unused, 30)}.")
     return Dataset(trials, listeners, _codebook(trials, listeners, mapping)), export.notes
 
 
@@ -120,6 +121,7 @@ def _codebook(trials: pd.DataFrame, listeners: pd.DataFrame, mapping: ImportMapp
             question.analysis,
             () if question.type and question.options else question.labels,
             question.wording,
+            question.scale_values,
         )
         for name, question in mapping.questions.items()
     ]

@@ -43,7 +43,7 @@ def _shape_of(tool: str, export: Export) -> _Shape:
     if is_webmushra(export):
         return _Shape(guess_webmushra, webmushra_listener(export), ("unknown",))
     if is_praat(export):
-        return _Shape(guess_praat, listener, ("?", "0"))
+        return _Shape(guess_praat, listener, ("?", "0") if export.find("goodness") else ("?", "-99"))
     # Where the tables were several, and none names its listener, each file is one listener's.
     if is_long(export, listener):
         return _Shape(guess_long, listener or ("file" if "file" in export.used else None))

@@ -9,6 +9,7 @@ import pandas as pd
 from ....analysis.listeners.mushra import screening_facts
 from ....analysis.listeners.rules import Facts
 from ....stimuli.errors import InputError
+from ....stimuli.listing import some
 from ...study.exclusions import assess
 from ..formats import cells
 from .export import Export, translated
@@ -46,8 +47,8 @@ class Respondents:
         accepted = translated(values, value_key).isin(list(map(value_key, condition.accept)))
         if not accepted.any():
             raise InputError(
-                f"Nobody's {condition.column} is {cells.listed(condition.accept)}. Under `accept` in the "
-                f"mapping, choose from {cells.listed(values.unique()) or 'its values, but it has none'}."
+                f"Nobody's {condition.column} is {some(condition.accept, 30)}. Under `accept` in the "
+                f"mapping, choose from {some(values.unique(), 30) or 'its values, but it has none'}."
             )
         return self.by_listener(accepted.astype("boolean"))
 
@@ -60,7 +61,7 @@ def build_listeners(people: Respondents, trials: pd.DataFrame, withdrawn: pd.Ind
     """The listener table, indexed by listener."""
     mapping = people.mapping
     if unknown := [name for name in mapping.by_hand if name not in people.ids]:
-        raise InputError(f"`by_hand` in the mapping names {cells.listed(unknown)}, who is not in the export.")
+        raise InputError(f"`by_hand` in the mapping names {some(unknown, 30)}, who is not in the export.")
     screening = _screening(people)
     facts = pd.DataFrame(
         _completion(people, trials)
@@ -100,7 +101,7 @@ def _completion(people: Respondents, trials: pd.DataFrame) -> dict[str, pd.Serie
     lone = rows[~rows.duplicated(keep=False) & rows.isin(answered.index[answered == 0])]
     if len(lone) and not rows.is_unique:
         people.export.notes.append(
-            f"{cells.place(people.export.name, lone.index)}: {cells.listed(lone)} has one row and no answer, "
+            f"{cells.place(people.export.name, lone.index)}: {some(lone, 30)} has one row and no answer, "
             "and counts as a listener who did not finish. Remove the row if it is a total or a note."
         )
     if mapping.finished:

@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from ...study.exclusions import Exclusions
 from ...study.model import Model, Name
+from ...study.numerals import own_values
 from ..formats import cells
 from ..formats.spelling import plain
 
@@ -153,23 +154,22 @@ class MappedQuestion(Model):
         return "ordinal" if self.scale else "categorical"
 
     @property
-    def own_values(self) -> tuple[float, ...]:
+    def scale_values(self) -> tuple[float, ...]:
         """The number that each point stands for. Empty where the points simply count from 1."""
         if self.values or not self.scale:
             return self.values or ()
-        for texts in (self.labels, list(self.scale)):
-            numbers = [number for text in texts if (number := cells.number(text)) is not None]
-            if len(numbers) == len(texts) == len(self.labels) and min(numbers) < 0:
-                for sign in (1, -1):  # A scale that is listed from +3 down to −3 was coded backwards.
-                    if _rises(signed := tuple(sign * number + 0.0 for number in numbers)):
-                        return signed
+        for texts in (self.labels, tuple(self.scale)):
+            if len(texts) == len(self.labels) and (numbers := own_values(texts)):
+                return numbers
+            if len(texts) == len(self.labels) and (backwards := own_values(texts[::-1])):
+                return tuple(0 - number for number in reversed(backwards))  # Coded from +3 down to −3.
         if self.type == "comparison":
             return tuple(point - (len(self.labels) - 1) / 2 for point in range(len(self.labels)))
         return ()
 
     @property
     def points(self) -> tuple[float, ...]:
-        return self.own_values or tuple(map(float, range(1, len(self.labels) + 1)))
+        return self.scale_values or tuple(map(float, range(1, len(self.labels) + 1)))
 
     @property
     def labels(self) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ....stimuli.errors import InputError
+from ....stimuli.listing import some
 from ....stimuli.manifest import ORIGINAL
 from ..formats import cells
 from ..formats.spelling import plain
@@ -155,7 +156,7 @@ def _mushra(
     for role in ("hidden_reference", "low_anchor", "mid_anchor"):
         if system := getattr(question, role):
             if not (answers["system"] == system).any():
-                systems = cells.listed(answers["system"].unique())
+                systems = some(answers["system"].unique(), 30)
                 raise InputError(f"{role} is {system}, which no answer has. The systems are {systems}.")
             roles[system] = role
     # A listener who met a page twice has two trials of it.

@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from ....stimuli.errors import InputError
+from ....stimuli.listing import some
 from ..formats import cells
 from ..formats.grids import read_grid
 from ..formats.spelling import plain
@@ -89,9 +90,7 @@ def _read_file(path: Path) -> tuple[pd.DataFrame, dict[str, str]]:
             )
     table = body[list(columns)].set_axis(list(columns.values()), axis="columns")
     if table.columns.has_duplicates:
-        raise InputError(
-            f"{path}: rename the columns {cells.listed(table.columns[table.columns.duplicated()])}."
-        )
+        raise InputError(f"{path}: rename the columns {some(table.columns[table.columns.duplicated()], 30)}.")
     return table, {name: " ".join(texts[number].split()) for number, name in columns.items()}
 
 

@@ -8,13 +8,14 @@ import pandas as pd
 
 from ....stimuli.errors import InputError
 from ..formats import cells
+from ..formats.spelling import plain
 from ..tables import read_table
 from .export import Export, row_names, stack, without_repeats
 from .mapping import ImportMapping
 from .mturk import WORKER, as_mturk, is_mturk
 from .webmushra import PAGE, as_webmushra, is_webmushra
 
-_RECOGNISED_BY = ("session_test_id", PAGE, WORKER, "AssignmentStatus")
+_RECOGNISED_BY = ("session_test_id", PAGE, WORKER, "AssignmentId", "AssignmentStatus")
 
 
 def read_plain_table(files: Sequence[Path], mapping: ImportMapping | None) -> Export:
@@ -23,7 +24,7 @@ def read_plain_table(files: Sequence[Path], mapping: ImportMapping | None) -> Ex
     The results of webMUSHRA and MTurk are known by their columns. Several files get the column `file`.
     """
     named = [mapping.listener or "", *(answer.column for answer in mapping.answers)] if mapping else []
-    tables = {path: read_table(path, known=[*_RECOGNISED_BY, *filter(None, named)]) for path in files}
+    tables = {path: _read(path, list(filter(None, named))) for path in files}
     added = {"file"} if len(tables) > 1 and not any("file" in table for table in tables.values()) else set()
     name, rows = stack({path: t.assign(file=path.stem) if added else t for path, t in tables.items()})
     if rows.empty:
@@ -40,3 +41,16 @@ def read_plain_table(files: Sequence[Path], mapping: ImportMapping | None) -> Ex
     if mapping and mapping.listener:
         export = replace(export, listeners=cells.identifiers(export.column(mapping.listener), name))
     return export
+
+
+def _read(path: Path, named: list[str]) -> pd.DataFrame:
+    """The columns that a tool is known by get its spelling back, from `Worker ID` too."""
+
+    def letters(name: str) -> str:
+        return plain(name).replace("_", "")
+
+    table = read_table(path, known=[*_RECOGNISED_BY, *named])
+    spellings = {letters(name): name for name in reversed(table.columns) if name not in named}
+    absent = [name for name in _RECOGNISED_BY if name not in table and letters(name) in spellings]
+    renamed = table.rename(columns={spellings[letters(name)]: name for name in absent})
+    return renamed if {WORKER, "AssignmentStatus"} <= set(renamed) or "session_test_id" in renamed else table

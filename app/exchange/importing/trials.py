@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ....stimuli.errors import InputError
+from ....stimuli.listing import some
 from ....stimuli.manifest import ORIGINAL
 from ....stimuli.patterns import Pattern
 from ..answer_tables import KINDS, SOURCES, unlabelled
@@ -135,7 +136,7 @@ def _answers(
 def decoded(values: pd.Series, codes: Mapping[str, str], path: Path) -> pd.Series:
     labels = {value_key(code): label for code, label in codes.items()}
     found = {text: labels.get(value_key(text)) for text in values.unique()}
-    remedy = f", which is not among {cells.listed(codes)}. Add it there, or to `missing`."
+    remedy = f", which is not among {some(codes, 30)}. Add it there, or to `missing`."
     cells.refuse(values, path, {text: remedy for text, label in found.items() if label is None})
     return values.map(found).astype("str")
 
@@ -150,7 +151,7 @@ def _described(trials: pd.DataFrame, mapping: ImportMapping, mapping_path: Path)
     tested = trials.loc[trials["kind"].str.lower().isin(["", "test"]), "stimulus"].unique()
     for key, labels in _stimulus_labels(trials["stimulus"].unique().tolist(), mapping, mapping_path).items():
         if unknown := [name for name in tested if name not in labels.index]:
-            raise InputError(f"{mapping_path}, {key}: it does not cover the stimuli {cells.listed(unknown)}.")
+            raise InputError(f"{mapping_path}, {key}: it does not cover the stimuli {some(unknown, 30)}.")
         for name in labels.columns.difference(["stimulus", "listener", "question", "response", *_NUMBERS]):
             found = trials["stimulus"].map(labels[name]).astype("str").fillna("")
             trials[name] = found.where(trials[name] == "", trials[name]) if name in trials else found
@@ -183,7 +184,7 @@ def _originals(systems: pd.Series) -> pd.Series:
 def _finished(trials: pd.DataFrame, mapping: ImportMapping) -> pd.DataFrame:
     systems = set(trials.filter(["system", *SYSTEM_FIELDS]).to_numpy().ravel()) if mapping.original else set()
     if unknown := [name for name in mapping.original if name not in systems]:
-        raise InputError(f"`original` in the mapping names {cells.listed(unknown)}, which no answer has.")
+        raise InputError(f"`original` in the mapping names {some(unknown, 30)}, which no answer has.")
     real = trials["system"].isin([ORIGINAL, *mapping.original])
     # Where a question was asked of real recordings too, the system tells the source.
     implied = (trials["source"] == "") & trials["question"].isin(trials["question"][real].unique())

@@ -116,3 +116,23 @@ def test_a_workbook_is_not_analysed_without_its_exclusions(tmp_path, dataset):
 def test_a_trial_table_saved_again_by_r(tmp_path):
     (tmp_path / "trials.csv").write_text('"","listener","source","rating","rehearsal"\n"1","a",NA,4,TRUE\n')
     assert read_dataset(tmp_path).trials.loc[0, ["source", "rating", "rehearsal"]].tolist() == ["", 4, True]
+
+
+def signed_export(folder, rows):
+    (folder / "trials.csv").write_text("listener,question,rating,value,signal\n" + rows)
+    (folder / "codebook.csv").write_text(
+        'table,name,type,analysis,scale,values\nquestions,q,rating,ordinal,"[""a"",""b"",""c""]","[-1,0,1]"\n'
+    )
+    return read_dataset(folder).trials
+
+
+def test_a_value_follows_its_rating(tmp_path):
+    trials = signed_export(tmp_path, "p,q,1,,speech\np,q,,1,noise\np,q,3,1,speech\n")
+    assert trials["value"].dropna().to_dict() == {0: -1, 2: 1}
+    assert trials["signal"].tolist() == ["speech", "noise", "speech"]
+
+
+@pytest.mark.parametrize(("row", "message"), [("p,q,2,1,", "stands for 0"), ("p,q,1,(1),", "not a number")])
+def test_a_value_that_contradicts_its_rating_is_refused(tmp_path, row, message):
+    with pytest.raises(InputError, match=f"row 3: .*{message}"):
+        signed_export(tmp_path, f"p,q,3,1,\n{row}\n")

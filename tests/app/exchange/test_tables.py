@@ -171,7 +171,7 @@ def test_truth_values_are_logical_in_r_and_pandas(tmp_path, rscript):
     assert subprocess.check_output([rscript, "-e", code, path], text=True) == "2"
 
 
-@pytest.mark.parametrize(("name", "encoding"), [("Müller", "windows-1252"), ("張偉", "gb18030")])
+@pytest.mark.parametrize(("name", "encoding"), [("Müller", "windows-1252"), ("黃劉", "gb18030")])
 def test_a_file_that_reads_two_ways_shows_both_until_its_encoding_is_named(tmp_path, name, encoding):
     content = f"speaker,n\n{name},1\n".encode(encoding)
     with pytest.raises(AmbiguousEncodingError, match=f"--encoding {encoding} +{name},1") as caught:

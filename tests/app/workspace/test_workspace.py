@@ -52,6 +52,10 @@ def test_problems_name_their_field_whether_saving_or_checking_finds_them(workspa
     assert [problem.key for problem in caught.value.problems] == [PER_LISTENER]
     assert workspace.read_settings() == opened
     assert workspace.check().study
+    saved = workspace.save_settings({("analysis", "reference_set"): "nobody"}, revision=opened.revision)
+    [problem] = workspace.check().problems
+    assert problem.key == ("analysis", "reference_set")
+    assert saved.text.splitlines()[problem.line - 1] == "  reference_set: nobody"
 
 
 @pytest.mark.parametrize(("rates", "chosen"), [((16000, 22050), 22050), ((24000, 96000), 48000)])

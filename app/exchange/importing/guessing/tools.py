@@ -6,11 +6,11 @@ from collections import Counter
 from ...formats.spelling import plain
 from ..export import Export
 from ..jspsych import audio_in
+from ..mapping import value_key
 from ..webmushra import PAGE, PAGE_GROUP, SESSION, questionnaire_columns
 from .common import Guess, column_for, distinct, looks_closed, question_name
 from .forms import abx_form, mushra_form
 
-_PRAAT_COLUMNS = ("subject", "stimulus", "response", "goodness", "reactiontime")
 _SAME_NAMES = "The pages differ in their sounds. One name is taken to mean one system on all of them."
 
 
@@ -79,9 +79,13 @@ def _number_in(name: str) -> int | None:
 
 
 def is_praat(export: Export) -> bool:
-    """The table that ExperimentMFC's "Collect to Table" makes."""
-    names = {plain(name).replace("_", "") for name in export.rows.columns if not name.startswith("column_")}
-    return set(_PRAAT_COLUMNS[:3]) <= names <= {*_PRAAT_COLUMNS, "file"}
+    """The table that ExperimentMFC's "Collect to Table" makes, with nothing added that labels a trial."""
+    labelled = any(column_for(field, export) for field in ("system", "speaker", "item", "question"))
+    return (
+        all(map(export.find, ("subject", "stimulus", "response")))
+        and not labelled
+        and not export.find("rating")
+    )
 
 
 def guess_praat(export: Export, skip: set[str]) -> list[Guess]:
@@ -90,7 +94,7 @@ def guess_praat(export: Export, skip: set[str]) -> list[Guess]:
     guesses = []
     for name, unanswered in (("response", "?"), ("goodness", "0")):
         if export.find(name):
-            seen = [value for value in distinct(export.column(name)) if value != unanswered]
+            seen = [value for value in distinct(export.column(name)) if value_key(value) != unanswered]
             entry = {"column": name, "question": name, "stimulus": stimulus}
             guesses.append(Guess(entry, "", [seen], likely=bool(seen)))
     return guesses

@@ -33,6 +33,7 @@ def test_a_rating_counts_from_one_and_its_value_is_the_scales_own(
 ):
     dataset = imported("table", "who,x\n" + "".join(f"p,{cell}\n" for cell in cells), mapping(question))
     write_dataset(dataset, tmp_path / "out")
+    assert columns(dataset, "rating", "value") == expected
     assert columns(read_dataset(tmp_path / "out"), "rating", "value") == expected
 
 

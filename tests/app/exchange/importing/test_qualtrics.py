@@ -81,7 +81,7 @@ def test_the_first_response_survives_when_the_question_row_was_deleted(imported)
 
 
 def test_a_value_off_the_scale_names_its_row_and_column(imported):
-    with pytest.raises(InputError, match=r"row 4: Q1 is '7', which is not among 1, 2, 3"):
+    with pytest.raises(InputError, match=r"row 4: Q1 is '7', which is not among 1, 2 and 3"):
         imported("qualtrics", export("R_1,0,1,2.0", "R_2,0,1,7"), ONE_QUESTION)
 
 

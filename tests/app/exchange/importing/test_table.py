@@ -59,7 +59,7 @@ def test_a_rule_can_be_made_a_flag(imported):
 
 
 def test_a_condition_that_nobody_meets_shows_the_values(imported):
-    with pytest.raises(InputError, match=r"Nobody's phones is 1\..*yes, no"):
+    with pytest.raises(InputError, match=r"Nobody's phones is 1\..*yes and no"):
         imported("table", WIDE, json.dumps(MAPPING | {"headphones": {"column": "phones", "accept": 1}}))
 
 
