@@ -40,6 +40,13 @@ def _scores(by_test: dict[str, list[int]]) -> str:
     return ";".join(f"{test} {' '.join(map(str, scores))}" for test, scores in by_test.items())
 
 
+def _as_text(rating: float, response: str, number: float) -> str:
+    """An answer to a question about the listener, which holds one of the three."""
+    if pd.notna(rating):
+        return str(int(rating))
+    return response if pd.notna(response) else str(number).removesuffix(".0")
+
+
 def _listener_table(records: Records, catalogue: Catalogue, recruiter_ids: bool) -> pd.DataFrame:
     people = records.listeners.set_index("id")
     tests = records.steps[records.steps["kind"] == "test"]
@@ -58,7 +65,7 @@ def _listener_table(records: Records, catalogue: Catalogue, recruiter_ids: bool)
             "test_trials": (skipped.size() - skipped.sum()).reindex(people.index, fill_value=0),
             "skipped_trials": skipped.sum().reindex(people.index, fill_value=0),
             "steps_with_faults": people["faults"],
-            "headphone_test_passed": people["headphone_test_passed"].map({True: "true", False: "false"}),
+            "headphone_test_passed": people["headphone_test_passed"].astype("boolean"),
             "headphone_scores": people["headphone_scores"].map(_scores),
             "forgiven": people["forgiven"],
             "underway": people["status"] == "underway",
@@ -69,14 +76,14 @@ def _listener_table(records: Records, catalogue: Catalogue, recruiter_ids: bool)
     given = records.answers.merge(forms[["listener_id", "position"]])
     replies: dict[str, dict[int, str]] = {name: {} for name in catalogue.of_listeners}
     versions = people["design_version"].to_dict()
-    for listener, name, rating, response in given[
-        ["listener_id", "question", "rating", "response"]
+    for listener, name, *parts in given[
+        ["listener_id", "question", "rating", "response", "number"]
     ].to_numpy():
         if listener in versions:
-            column = catalogue.name(versions[listener], name)
-            replies[column][listener] = response if pd.isna(rating) else str(int(rating))
+            replies[catalogue.name(versions[listener], name)][listener] = _as_text(*parts)
     table = table.join(pd.DataFrame({name: pd.Series(column, dtype=str) for name, column in replies.items()}))
-    return table.fillna("").reset_index(drop=True)
+    texts = table.columns.drop("headphone_test_passed")
+    return table.fillna(dict.fromkeys(texts, "")).reset_index(drop=True)
 
 
 def collect(folder: StudyFolder, *, recruiter_ids: bool = False) -> Dataset:

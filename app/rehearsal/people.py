@@ -6,7 +6,8 @@ from itertools import groupby
 
 from ..study.design import Design
 from ..web.listener.protocol import FilledStep
-from .behaviour import HABITS, Behaviour, Opinions
+from .behaviour import HABITS, Behaviour
+from .opinions import Opinions
 
 
 @dataclass
@@ -44,7 +45,8 @@ def people(design: Design, numbers: range, seed: int, invitations: list[str]) ->
     mode = design.settings.recruitment.mode
 
     def person_of(number: int) -> int:
-        return number - (HABITS[number % len(HABITS)] in ("returns", "retries"))
+        is_back = HABITS[number % len(HABITS)] in ("returns", "retries")
+        return number - 1 if is_back else number
 
     def query(person: int, number: int) -> dict[str, str]:
         if mode == "invitation":

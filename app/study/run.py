@@ -3,12 +3,16 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from statistics import mean
 
+from ...analysis.listeners.mushra import Scores, low_reference_share
 from ...analysis.listeners.rules import Facts
+from .controls import control_scores, gold_failures, gold_items
 from .design import Design
 from .questions.base import Reply
 from .screening import HEADPHONE_QUESTIONS, PASS_MARKS, Criterion
+from .slots import SlotRole
 from .steps import DIFFERENT_ANCHOR, HEARD, SAME_ANCHOR, Kind, Step, least_seconds
 
 _CLOCK_TOLERANCE = 0.9
@@ -85,9 +89,13 @@ class Run:
         heard = [taken.step for taken in self.taken if taken.answered and taken.kind in HEARD]
         return seconds < _CLOCK_TOLERANCE * sum(least_seconds(self.design, step) for step in heard)
 
-    @property
-    def mid_anchors(self) -> dict[str, float]:
-        return {}
+    def _controls(self, role: SlotRole) -> Scores:
+        """Known only at the end, as MUSHRA's rules are about shares of all the items."""
+        return control_scores(self, role) if self.finished else {}
+
+    @cached_property
+    def mid_anchors(self) -> Scores:
+        return self._controls("mid_anchor")
 
     @property
     def demographics(self) -> dict[str, str]:
@@ -114,6 +122,12 @@ class Run:
             return True
         return False if len(scores) >= self.design.settings.screening.attempts else None
 
+    def _passed_every_test(self) -> bool | None:
+        passes = [self.passed(test) for test in self.design.settings.screening.headphone_tests]
+        if False in passes:
+            return False
+        return True if passes and all(passes) else None
+
     def _meets(self, kind: str, criteria: Sequence[Criterion]) -> bool | None:
         for taken in self._done(kind):
             return all(taken.first(c.name).response in (*c.accept, None) for c in criteria)
@@ -136,7 +150,6 @@ class Run:
     def facts(self, known: Facts) -> Facts:
         """`known`, which holds what only other listeners' records can tell, completed from this run."""
         screening = self.design.settings.screening
-        passes = [self.passed(test) for test in screening.headphone_tests]
         heard = [taken for taken in self.taken if taken.answered]
         ratings = [
             [reply.rating for each in taken.replies.values() for reply in each.values() if reply.rating]
@@ -150,11 +163,14 @@ class Run:
             headphones_reported=self._meets(
                 "headphones", [screening.headphones] if screening.headphones else []
             ),
-            headphone_test_passed=False if False in passes else (True if passes and all(passes) else None),
+            headphone_test_passed=self._passed_every_test(),
             attention_checks=sum(taken.kind == "attention" for taken in self.taken),
             attention_failures=sum(
                 t.first("attention").rating != t.step.expected for t in self._done("attention")
             ),
+            gold_items=gold_items(self),
+            gold_failures=gold_failures(self),
+            low_reference_share=low_reference_share(self._controls("hidden_reference")),
             anchor_gap=self._anchor_gap(),
             fast_trials=sum(too_fast(self.design, t.step, t.listened_ms, t.elapsed_ms) for t in heard),
             rated_trials=sum(map(bool, ratings)),

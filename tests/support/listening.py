@@ -22,14 +22,17 @@ _browsers = count()
 def good_values(design, step, position=0):
     """What a suitable, attentive listener sends."""
 
-    def value(question):
+    def value(field):
+        question = field.question
+        if field.slot is not None and step.slots[field.slot].role == "hidden_reference":
+            return 100
         if isinstance(question, Criterion):
             return question.values.index(question.accept[0]) + 1
         if step.kind == "anchor":
             return 2 if step.stimulus == SAME_ANCHOR else 1
         return step.expected or (1 + position % 2 if step.kind == "test" else 1)
 
-    return {field.name: str(value(field.question)) for field in fields(design, step)}
+    return {field.name: str(value(field)) for field in fields(design, step)}
 
 
 class Lab:
