@@ -15,6 +15,7 @@ from ...stimuli import manifest
 from ...stimuli.cloning import enrolment
 from ...stimuli.cloning.prompts import Prompt, own_sentences, shared_sentences
 from ...stimuli.errors import InputError
+from ...stimuli.listing import some
 from ..exchange.formats import cells
 from ..exchange.tables import read_table, write_table
 from ..study.folder import StudyFolder
@@ -67,9 +68,9 @@ class Script:
         segments = self.enrolments.items()
         remedy = "More audio with the role enrolment would avoid that."
         if overlapping := [speaker for speaker, segment in segments if segment.overlap]:
-            yield f"The enrolment of {cells.listed(overlapping)} is cut from test recordings. {remedy}"
+            yield f"The enrolment of {some(overlapping, 30)} is cut from test recordings. {remedy}"
         if short := [speaker for speaker, segment in segments if segment.seconds < enrolment.ENOUGH_SECONDS]:
-            yield f"The enrolment of {cells.listed(short)} is under {enrolment.ENOUGH_SECONDS} s. {remedy}"
+            yield f"The enrolment of {some(short, 30)} is under {enrolment.ENOUGH_SECONDS} s. {remedy}"
 
     def segment_files(self) -> dict[str, Path]:
         """Each speaker's enrolment segment, once fixed."""
@@ -147,7 +148,7 @@ class Script:
         if unknown := sorted(set(speakers) - set(originals["speaker"])):
             raise InputError(
                 f"The study has no original by {', '.join(unknown)}. "
-                f"Its speakers are {cells.listed(originals['speaker'].unique())}."
+                f"Its speakers are {some(list(originals['speaker'].unique()), 30)}."
             )
         return originals[originals["speaker"].isin(speakers)] if speakers else originals
 
