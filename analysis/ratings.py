@@ -51,7 +51,7 @@ def analyse_ratings(answers: pd.DataFrame, question: Question, options: Options)
     section += conclusions(answers, question, plan, fit, families, options) + check
     if in_the_paper(question, answers):
         section += as_published(_plan(answers, question, ()) if plan.terms else plan, question, families)
-    if "source" in plan.factors:
+    if "source" in plan.factors and section.effects:
         section += on_first_hearings(answers, question, options, fit)
     return section + observed_against_predicted(question, plan, fit, MODEL)
 
@@ -76,7 +76,8 @@ def _obstacle(plan: ModelPlan, question: Question) -> str:
     if question.follows_side:
         return (
             "the question compares the second sound with the first, and the systems changed sides from trial "
-            "to trial, so these ratings say nothing about a system and are not tested"
+            "to trial, so these ratings say nothing about a system and are not tested. A question of type "
+            "comparison records which system each answer favours"
         )
     if not (plan.factors or plan.terms):
         return "with one condition, there is nothing to compare"

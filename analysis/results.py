@@ -18,6 +18,7 @@ REHEARSAL = "simulated rehearsal data"
 ALPHA = 0.05
 """The level of every test; intervals cover the rest."""
 MOST_HEADLINES = 5
+ABBREVIATIONS = ("mos", "smos", "cmos", "ab", "abx", "mushra")
 
 Basis = Literal["published", "concluding", "descriptive"]
 """The paper's stated analysis, the one that conclusions use, or a summary that tests nothing."""
@@ -53,7 +54,7 @@ class Question:
 
     @property
     def label(self) -> str:
-        return self.name.replace("_", " ")
+        return " ".join(word.upper() if word in ABBREVIATIONS else word for word in self.name.split("_"))
 
     @property
     def limits(self) -> tuple[float, float] | None:
@@ -79,7 +80,8 @@ class Question:
 
     @property
     def measure(self) -> str:
-        return f"{self.label} error rate" if self.type == "transcription" else self.label
+        suffixes = {"transcription": " error rate", "mushra": " score"}
+        return self.label + suffixes.get(self.type, "")
 
 
 @dataclass(frozen=True)

@@ -38,8 +38,8 @@ def on_first_hearings(answers: pd.DataFrame, question: Question, options: Option
     lead = Finding("Among the ", first.count("rating"), " of a sentence heard for the first time, ")
     gain, *others = families
     sentences = [
-        *findings_of([gain], question.name, lead=lead),
-        *findings_of(others, question.name, lead="Among these, "),
+        *findings_of([gain], question.label, lead=lead),
+        *findings_of(others, question.label, lead="Among these, "),
     ]
     title = f"{capital(question.label)}, first hearings only"
     contrasts = cited(families, question.name)

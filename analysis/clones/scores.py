@@ -11,12 +11,13 @@ from ..report.findings import Finding
 from ..report.wording import capital, counted, listed
 from ..results import Figure, Question, Section, Table
 
+QUALITY = ("naturalness", "quality", "mushra")
 SCORES = {
     "wer": ("word error rate", ("intelligibility", "transcription")),
     "cer": ("character error rate", ("intelligibility", "transcription")),
     "speaker_similarity": ("speaker similarity", ("similarity",)),
-    "dnsmos": ("DNSMOS", ("naturalness",)),
-    "utmos": ("UTMOS", ("naturalness",)),
+    "dnsmos": ("DNSMOS", QUALITY),
+    "utmos": ("UTMOS", QUALITY),
     "accent_probability": ("accent probability", ("accent_strength", "accent_identification")),
     "accent_similarity": ("accent similarity", ("accent_strength", "accent_identification")),
 }

@@ -15,6 +15,15 @@ from ..results import Basis, Contrast, Effect, Table
 NOUNS = {"source": "clones and originals", "speaker_set": "speaker sets", "system": "systems"}
 TEST_COLUMNS = ["estimate", "se", "df", "statistic", "lower", "upper", "p", "p_holm"]
 MOST_CITED = 6
+FEWEST_DF = 0.99
+"""Below one degree of freedom the data say nothing of a contrast's variance, so it gets no test."""
+
+
+def family_tests(estimates: Estimates, untested: "pd.Series[bool] | bool" = False) -> pd.DataFrame:
+    """The `TEST_COLUMNS`, as one Holm family. An `untested` row keeps only its estimate."""
+    tests = estimates.table().reindex(columns=TEST_COLUMNS).reset_index(drop=True)
+    tests.loc[(tests["df"] < FEWEST_DF) | untested, tests.columns != "estimate"] = np.nan
+    return tests.assign(p_holm=holm(tests["p"]))
 
 
 @dataclass(frozen=True)
@@ -64,12 +73,11 @@ class Family:
     def rows(self) -> pd.DataFrame:
         later, earlier = self.labels["later"], self.labels["earlier"]
         contrast = f"per unit of {self.compared[0]}" if self.is_slope else later + " − " + earlier
-        tests = self.estimates.table().reindex(columns=TEST_COLUMNS).reset_index(drop=True)
+        tests = family_tests(self.estimates, later.isin(self.small_sets) | earlier.isin(self.small_sets))
         if self.bootstrap is not None:
-            tests["p_bootstrap"] = self.estimates.table(bootstrap=self.bootstrap)["p"].to_numpy()
-        untested = later.isin(self.small_sets) | earlier.isin(self.small_sets)
-        tests.loc[untested, tests.columns != "estimate"] = np.nan
-        return self.labels.assign(contrast=contrast).join(tests.assign(p_holm=holm(tests["p"])))
+            drawn = self.estimates.table(bootstrap=self.bootstrap)["p"].to_numpy()
+            tests["p_bootstrap"] = np.where(tests["p"].notna(), drawn, np.nan)
+        return self.labels.assign(contrast=contrast).join(tests)
 
     @cached_property
     def tested(self) -> pd.DataFrame:

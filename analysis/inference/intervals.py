@@ -38,7 +38,7 @@ class Correlation:
     def trend(self) -> str:
         if self.reliable:
             return "rose" if self.rho > 0 else "fell"
-        return "could not be tested for a change" if math.isnan(self.lower) else "did not change reliably"
+        return "is not tested for a change" if math.isnan(self.lower) else "did not change reliably"
 
     def evidence(self, remark: str = "") -> Evidence:
         if math.isnan(self.rho):

@@ -8,7 +8,7 @@ import pandas as pd
 from ..models import Fit
 from ..results import Effect, FittedModel
 from .cells import families_of
-from .contrasts import TEST_COLUMNS, Family, cited, effects_of
+from .contrasts import Family, cited, effects_of, family_tests
 from .model_plan import ModelPlan, Preset, plan_model
 
 
@@ -29,15 +29,15 @@ class Comparison:
 
     def cell_means(self) -> pd.DataFrame:
         """Each cell of the design tested against zero, as one Holm family."""
-        table = self.fit.means(*self.plan.crossed).table(family="cells")
-        return table[[*self.plan.crossed, *TEST_COLUMNS]]
+        means = self.fit.means(*self.plan.crossed)
+        return means.labels[list(self.plan.crossed)].join(family_tests(means))
 
     def overall_mean(self) -> pd.DataFrame:
         """One row: the cells that have an estimate, weighted equally and tested against zero."""
         means = self.fit.means(*self.plan.crossed)
         known = means.table()["estimable"]
         weights = list(known / max(known.sum(), 1))
-        return means.combine({"mean": weights}).table(family="mean")[TEST_COLUMNS]
+        return family_tests(means.combine({"mean": weights}))
 
 
 def compare(

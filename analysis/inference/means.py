@@ -95,7 +95,7 @@ class Sampling:
         labels = pd.DataFrame({"sum": range(weights.shape[0])})
         df = Estimates(self.fit.fixed_effects, labels, on_coefficients).table()["df"]
         # A cell at an end of the scale has no estimate, and so takes the least favourable df of the others.
-        df = df.fillna(df.min()).fillna(1)
+        df = df.fillna(df.min()).fillna(1).clip(lower=1)
         return pd.DataFrame({"estimate": weights @ self.values, "se": np.sqrt(shared + own), "df": df})
 
     def margin(self, weights: sparse.csr_array) -> np.ndarray:

@@ -63,7 +63,7 @@ def _summary(listeners: Tally, underway: int, losses: list[str]) -> Finding:
     if underway:
         verb = "is" if underway == 1 else "are"
         summary = Finding(
-            summary, f" Another {underway:,} {verb} still underway, and not yet in the results."
+            summary, f" Of the rest, {underway:,} {verb} still underway, and not yet in the results."
         )
     if losses:
         summary = Finding(summary, f" The others were excluded, by first reason: {listed(losses)}.")

@@ -50,7 +50,7 @@ def analyse_sensitivity(
         table[f"p_holm_{name}"] = [other.p if other else float("nan") for other in others]
         differs = [_verdict(a) != _verdict(b) for a, b in zip(concluded, others, strict=True)]
         changed |= pd.Series(differs)
-        outcome = "no conclusion changes"
+        outcome = f"none of the {len(table):,} verdicts changes" if len(table) > 1 else "the verdict stands"
         if labels := [f"“{label}”" for label in table.loc[differs, "effect"]]:
             outcome = (
                 f"the verdict changes for {len(labels)} of {counted(len(table), 'test')}: {some(labels, 3)}"

@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtr, stdtrit
 
 from ...stimuli.errors import InputError
 from ..inference.answers import rated_unit, varying
 from ..inference.cells import families_of
 from ..inference.contrasts import TEST_COLUMNS
+from ..inference.intervals import FEWEST_CLUSTERS
 from ..inference.linear import Comparison, compare
 from ..inference.model_plan import Preset, plan_model
 from ..models import holm
@@ -122,10 +124,22 @@ def _test(name: str, answers: pd.DataFrame, chance: float, limits: tuple[float, 
         result = compare(answers.assign(above_chance=answers["success"] - chance), "above_chance", (), POOLED)
     except InputError as error:
         return AgainstChance({}, note=f"The test for {name} is left out. {error}")
-    test = result.cell_means().iloc[0]
+    test = _on_few_units(result.cell_means().iloc[0], result)
     rate = (test[["estimate", "lower", "upper"]] + chance).clip(*limits)
     model = result.model(name, title=f"{capital(name)}, against chance")
     return AgainstChance({**test, **rate}, model, only_these(result.plan))
+
+
+def _on_few_units(test: "pd.Series[float]", result: Comparison) -> "pd.Series[float]":
+    """Three or four listeners or speakers can look alike by luck. They still give only two or three df."""
+    units = [unit for unit in ("listener", "speaker") if (unit,) in result.plan.groups]
+    fewest = min((result.plan.data[unit].nunique() for unit in units), default=FEWEST_CLUSTERS)
+    if fewest >= FEWEST_CLUSTERS or not test["df"] > fewest - 1:
+        return test
+    df, estimate = fewest - 1, test["estimate"]
+    reach = test["se"] * stdtrit(df, 1 - ALPHA / 2)
+    p = 2 * stdtr(df, -abs(test["statistic"]))
+    return pd.Series({**test, "df": df, "p": p, "lower": estimate - reach, "upper": estimate + reach})
 
 
 def _unanimous(name: str, answers: pd.DataFrame, chance: float, limits: tuple[float, float]) -> AgainstChance:
@@ -164,11 +178,14 @@ def between_conditions(
     except InputError as error:
         return Section(notes=(f"The comparison of {measure} between conditions is left out. {error}",))
     name = name or measure
+    tested = any(len(family.tested) or family.small_sets for family in result.families)
     model = result.model(f"{name}_by_condition", title=f"{capital(measure)}, by condition")
     tables = [family.table("concluding", model.name) for family in result.families]
     return Section(
-        findings=(*findings_of(result.families, measure), *limits_of(plan)),
-        notes=plan.notes,
+        findings=(*findings_of(result.families, measure), *limits_of(plan)) if tested else (),
+        notes=plan.notes
+        if tested
+        else (f"There are too few answers to compare {measure} between conditions.",),
         tables=tuple(table.about(name, f"{measure}, in logits") for table in tables),
         models=(model,),
         effects=result.effects(f"{question.name}, {measure}"),

@@ -8,11 +8,14 @@ import pandas as pd
 from ..inference.contrasts import Family, cited, effects_of, joint_tests
 from ..inference.model_plan import ModelPlan
 from ..models import Fit
+from ..report.findings import Finding
 from ..report.headlines import Told
 from ..report.sentences import findings_of, limits_of
 from ..results import FittedModel, Options, Question, Section
+from ..systems.methods import procedure
+from ..systems.roles import system_heard
 from ..systems.table import analyse_systems
-from .described import describe_means
+from .described import describe_means, overall_mean
 
 MODEL = "concluding"
 
@@ -35,25 +38,41 @@ def conclusions(
         else replace(family.table("concluding", MODEL), folded=True)
         for family in families
     ]
-    if question.analysis == "ordinal":
-        findings = findings_of(told, question.name)
-    else:
-        findings = findings_of(told, question.measure, "", question.decimals, change="change")
+    concludes = any(len(family.tested) for family in families)
+    findings = _findings(question, told) if concludes else _nothing_tested(answers, question, told)
     tests = describe_means(answers, question, plan, fit) + Section(
-        findings=tuple(findings),
+        findings=findings,
         headlines=Told(question, answers, plan, fit).headlines(told),
         tables=(*tables, *joint_tests(families, MODEL)),
     )
     systems = analyse_systems(answers, question, plan, fit, options)
     sets_lead = "speaker_set" in plan.factors and "source" not in plan.factors
     systems_lead = ranked and not sets_lead and not question.is_intelligibility
+    heard = answers.assign(system=system_heard(answers) if "system" in answers else "")
+    noun = "rating" if question.analysis == "ordinal" else "answer"
     model = Section(
         models=(FittedModel(MODEL, "concluding", fit, plan.data, contrasts=cited(families, question.name)),),
         effects=effects_of(families, question.name),
-        methods=_methods(question, fit),
+        methods=(*procedure(heard, question, noun), *_methods(question, fit)),
     )
     in_order = systems + tests if systems_lead else tests + systems
-    return model + in_order + Section(findings=tuple(limits_of(plan)))
+    return model + in_order + Section(findings=tuple(limits_of(plan)) if concludes else ())
+
+
+def _findings(question: Question, families: Sequence[Family]) -> tuple[Finding, ...]:
+    if question.analysis == "ordinal":
+        return tuple(findings_of(families, question.label))
+    return tuple(findings_of(families, question.measure, "", question.decimals, change="change"))
+
+
+def _nothing_tested(
+    answers: pd.DataFrame, question: Question, families: Sequence[Family]
+) -> tuple[Finding, ...]:
+    """The plain mean and one reason, in place of a sentence on each comparison that could not be made."""
+    mean = overall_mean(answers, question)
+    if between_small_sets := [family for family in families if family.small_sets and family.is_overall]:
+        return Finding(mean, "."), *_findings(question, between_small_sets[:1])
+    return (Finding(mean, "; the answers are too few or too alike for any test."),)
 
 
 def _methods(question: Question, fit: Fit) -> tuple[str, ...]:

@@ -35,7 +35,8 @@ def describe_means(answers: pd.DataFrame, question: Question, plan: ModelPlan, f
     caption = f"Plain means of {question.measure}."
     if means["lower"].notna().any():
         caption += " The intervals allow for the listeners, speakers and recordings that were sampled."
-    section = Section(tables=(Table("means", caption, means),))
+    ranked = plan.factors == ("system",) and fit is not None  # The table of systems has the same means.
+    section = Section(tables=(Table("means", caption, means, folded=ranked),))
     if question.follows_side:
         return section
     shown_as_gains = "source" in plan.factors and question.analysis == "ordinal"

@@ -65,6 +65,7 @@ def _confusions(scored: Tally, intended: list[str], scale: list[str]) -> Section
     answers = scored.rows
     counts = crossed_counts(answers["expected"], answers["response"], scale).loc[intended]
     errors = answers.loc[answers["success"] == 0, ["expected", "response"]].value_counts()
+    alone_at_the_top = len(errors) > 0 and errors.iloc[0] > max([1, *errors.iloc[1:2]])
     findings = [
         Finding(
             f"The commonest confusion was {meant} heard as {heard}, in ",
@@ -74,6 +75,7 @@ def _confusions(scored: Tally, intended: list[str], scale: list[str]) -> Section
             ".",
         )
         for meant, heard in errors.index[:1]
+        if alone_at_the_top
     ]
     caption = "The confusion matrix: how each intended answer was heard, as shares of its row."
     return Section(

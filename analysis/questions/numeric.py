@@ -47,8 +47,9 @@ def analyse_numbers(
     section += Section(
         notes=result.plan.notes, tables=(observed,), headlines=() if section.headlines else (average,)
     )
-    # Where systems are scored against each other, the mean of them all says little.
-    if "system" in result.plan.factors and question.type != "transcription":
+    # Where systems are scored against each other, the mean of them all says little. Where
+    # nothing is tested, the conclusions give it.
+    if not section.effects or ("system" in result.plan.factors and question.type != "transcription"):
         return section
     return replace(section, findings=(average, *section.findings))
 

@@ -16,6 +16,7 @@ from .sentences import named, only_these
 from .wording import number
 
 MOST_DESCRIBED = 4
+NEARLY_ALL = 0.9
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,14 @@ class Told:
     @property
     def unit(self) -> str:
         return " points" if self.fit.model == "clmm" else ""
+
+    @property
+    def _span(self) -> float:
+        """The largest difference that the model can express."""
+        if self.fit.model == "clmm":
+            return float(np.ptp(self.plan.data["value"]))
+        lowest, highest = self.question.limits or (0, np.inf)
+        return 1 if self.question.type == "transcription" else highest - lowest
 
     def headlines(self, families: Sequence[Family]) -> tuple[Finding, ...]:
         """The main question, and after the gain its difference between speaker sets."""
@@ -58,6 +67,8 @@ class Told:
             limits = [each.evidence() for each in effects]
             bound = points(max(max(-each.lower, each.upper) for each in limits))
             possible = f"up to {number(bound, self.decimals)}{self.unit}"
+            if bound > NEARLY_ALL * self._span and not family.is_slope:
+                possible = "any size"
             if family.is_slope:
                 return Finding(
                     f"{subject} did not change reliably with {factor}; {possible} a unit is possible."

@@ -45,12 +45,12 @@ def findings_of(
 
 def only_these(plan: ModelPlan) -> str:
     """The words that limit a result to what was heard, such as "for these 2 speakers"; or none."""
-    for unit in plan.unsampled:
-        count = plan.data[unit].nunique()
-        # One voice or one sentence is plainly what the study is about.
-        if unit != "listener" and count > 1:
-            return f"for these {counted(count, UNIT_NOUNS.get(unit, unit))}"
-    return ""
+    counts = {unit: plan.data[unit].nunique() for unit in plan.unsampled}
+    if counts.get("listener") == 1:
+        return "for this one listener"
+    # One voice or one sentence is plainly what the study is about.
+    few = [counted(count, UNIT_NOUNS.get(unit, unit)) for unit, count in counts.items() if count > 1]
+    return f"for these {few[0]}" if few else ""
 
 
 def limits_of(plan: ModelPlan) -> list[Finding]:
@@ -109,10 +109,10 @@ def _overall(family: Family, subject: str, unit: str, decimals: int) -> Finding:
     if family.tested.empty:
         if family.small_sets:
             return Finding(
-                f"{subject} is not tested between speaker sets, which have {too_few_speakers(family)}."
+                f"{subject} is not tested between speaker sets: there are {too_few_speakers(family)}."
             )
         what = f"related to {factor}" if family.is_slope else f"compared between {family.plural}"
-        return Finding(f"{subject} could not be {what}: the model gives no estimate.")
+        return Finding(f"{subject} could not be {what}: the answers are too few or too alike.")
     effects = family.effects(subject)
     effect, row = effects[family.surest], family.tested.iloc[family.surest]
     evidence = effect.evidence(unit, decimals)
@@ -146,7 +146,11 @@ def _untested(family: Family) -> str:
     missing = len(family.rows) - len(family.tested)
     if not missing:
         return ""
-    reason = f"there are {too_few_speakers(family)}" if family.small_sets else "the model gives no estimate"
+    reason = (
+        f"there are {too_few_speakers(family)}"
+        if family.small_sets
+        else "the answers are too few or too alike"
+    )
     return f" For {counted(missing, 'further pair')} there is no test, because {reason}."
 
 
@@ -155,9 +159,9 @@ def _by_system(family: Family) -> str:
     if tested.empty:
         return ""
     reliable = tested[tested["p_holm"] < ALPHA]
-    among = f"the {len(tested)}" if len(tested) == len(family.rows) else f"the {len(tested)} with an estimate"
+    among = f"the {len(tested)}" if len(tested) == len(family.rows) else f"the {len(tested)} that have a test"
     if reliable.empty:
-        where = f"for none of {among}"
+        where = "for no system" if len(tested) == len(family.rows) else f"for no system of {among}"
     elif len(reliable) == len(family.rows):
         where = "for every system"
     else:

@@ -15,6 +15,7 @@ from ...analysis.report.wording import listed
 from ...analysis.results import Question
 from ...stimuli.errors import InputError
 from ..study.folder import StudyFolder
+from ..study.sides import speaks_of_sides
 from .accent_scores import read_accent_scores
 from .acoustic_tables import read_distances, read_pair_distances, read_scores
 from .dataset import Dataset, dataset_tables, read_dataset
@@ -137,9 +138,18 @@ def _question(row: Mapping[Any, Any], trials: pd.DataFrame) -> Question:
     """From its row of the codebook."""
     scale = tuple(json.loads(row["scale"] or "[]"))
     values = tuple(map(float, json.loads(row.get("values") or "[]")))
-    follows_side = str(row.get("follows_side", "")).lower() == "true"
-    return Question(
-        row["name"], row["analysis"], scale, row["type"], values, follows_side, row["description"]
+    question = Question(row["name"], row["analysis"], scale, row["type"], values, prompt=row["description"])
+    marked = row.get("follows_side", "")
+    return replace(question, follows_side=marked == "true" if marked else _follows_side(question, trials))
+
+
+def _follows_side(question: Question, trials: pd.DataFrame) -> bool:
+    """For an export by version 0.1.0, whose codebook does not say: a user's own question on a whole pair."""
+    if question.type not in ("scale", "choice") or not {"side", "recording"} <= set(trials):
+        return False
+    recordings = trials.loc[trials["question"] == question.name, "recording"]
+    return (
+        len(recordings) > 0 and (recordings == "").all() and speaks_of_sides(question.prompt, question.scale)
     )
 
 

@@ -116,3 +116,15 @@ def test_names_that_make_the_same_file_name_are_kept_apart(tmp_path):
     ]
     assert len(set(names)) == len(names)
     assert all(re.fullmatch(r"\w+", name) for name in names)
+
+
+def test_a_warning_stays_with_the_model_that_it_is_about(tmp_path):
+    trials = only(paper_study(CELLS, listeners=6), "intelligibility").trials
+    always_second = (trials["system"] == "alder") & (trials["speaker_set"] == "standard")
+    exposure = trials["sentence_exposure"].mask(always_second, 1.0 + (trials["source"] == "clone"))
+    section = section_of(
+        analysed(tmp_path, Dataset(trials.assign(sentence_exposure=exposure))), "intelligibility"
+    )
+    warned = [model.title for model in section.models if any("Empty cell" in note for note in model.notes)]
+    assert warned == ["Intelligibility, first hearings only"]
+    assert not any("Empty cell" in note for note in section.notes)

@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from soundalike.analysis.inference import bootstrap_check
 from soundalike.analysis.inference.answers import trimmed
 from soundalike.analysis.layout import Layout
+from soundalike.analysis.models import bootstrap
 from soundalike.analysis.ratings import analyse_ratings, concluded_effects
 from soundalike.analysis.results import Options, Question
 from support.ratings import rated, unpaired
@@ -197,10 +199,35 @@ def test_a_scale_without_originals_takes_a_stimulus_column_and_a_listener_column
     [
         (lambda rows: rows.assign(rating=4), "averaged 4.00 over 600 ratings by 30 listeners; they were all"),
         (lambda rows: rows[second_set(rows) & (rows["system"] == "system 1")], "nothing to compare"),
-        (lambda rows: rows[rows["speaker"].isin([0, 10])], "for these 2 speakers only"),
+        (lambda rows: rows[rows["speaker"].isin([0, 10])], "is not tested between speaker sets"),
+        (
+            lambda rows: rows[rows["speaker"].isin([0, 1])].assign(stimulus=lambda r: r.index % 7),
+            "2 speakers only",
+        ),
         (lambda rows: rows[second_set(rows) == (rows["system"] == "system 1")], "may be one between systems"),
         (lambda rows: rows.drop(columns="speaker"), "for these speakers only"),
     ],
 )
 def test_answers_that_allow_less_say_what_they_do_not_allow(answers, change, words):
     assert words in analyse_ratings(trimmed(change(answers)), SIMILARITY, QUICK).findings[-1]
+
+
+def test_pairs_without_an_estimate_are_not_said_to_be_alike():
+    rows = rated(trials(sets=1, systems=4, crossed=True, speakers=5, originals=True))
+    rows.loc[clone(rows) & (rows["system"] == "system 1"), "rating"] = 5
+    finding = analyse_ratings(rows, INTELLIGIBILITY, QUICK).findings[1]
+    assert "did not differ reliably in any of 3 pairs of systems" in finding
+    assert finding.endswith(
+        "For 3 further pairs there is no test, because the answers are too few or too alike."
+    )
+
+
+def test_a_bootstrap_whose_refits_mostly_fail_gives_no_p(answers, monkeypatch):
+    def mostly_failing(*arguments, **options):
+        draws = bootstrap(*arguments, **options)
+        return replace(draws, failed=draws.draws - 1, refits=draws.refits[:1])
+
+    monkeypatch.setattr(bootstrap_check, "bootstrap", mostly_failing)
+    section = analyse_ratings(answers, SIMILARITY, Options(bootstrap=3))
+    assert "p_bootstrap" not in table(section, "speaker_set_concluding")
+    assert "2 of the 3 bootstrap refits failed, so the bootstrap gives no p-values." in section.notes

@@ -63,3 +63,16 @@ def test_ratings_of_originals_never_count_for_their_pairs_clone(tmp_path):
     assert rows_of(analysed(tmp_path, Dataset(trials), scores=scores), "scores_correlations")[
         "rho"
     ].item() == pytest.approx(-1)
+
+
+def test_a_score_is_said_to_be_of_the_recordings_that_have_it(tmp_path):
+    scores = SCORES[["recording", "wer", "utmos"]].assign(wer=SCORES["wer"].mask(SCORES.index < 7))
+    (finding,) = section_of(analysed(tmp_path, scores=scores), "scores").findings
+    assert "word error rate for 21 recordings and UTMOS for 28 recordings" in finding
+
+
+def test_a_metric_of_the_users_own_meets_every_rated_question(tmp_path):
+    scores = SCORES[["recording"]].assign(nisqa=SCORES["utmos"])
+    rows = rows_of(analysed(tmp_path, only(STUDY, "naturalness"), scores=scores), "scores_correlations")
+    assert list(rows["score"]) == ["nisqa"]
+    assert rows["lower"].item() > 0

@@ -47,10 +47,17 @@ def test_a_conclusion_that_rests_on_the_exclusions_is_named(tmp_path):
     trials = study.trials.assign(rating=study.trials["rating"].mask(excluded, 6 - study.trials["rating"]))
     report = analysed(tmp_path, replace(study, trials=trials, listeners=listeners))
     paper, none = section_of(report, "sensitivity").findings
-    assert paper.endswith("(15 listeners), no conclusion changes.")
+    assert paper.endswith("(15 listeners), the verdict stands.")
     assert "(30 listeners), the verdict changes for 1 of 1 test: “similarity: standard − accented”" in none
 
     row = rows_of(report, "sensitivity_tests").iloc[0]
     for column, rows in (("estimate", trials[~excluded]), ("estimate_none", trials)):
         alone = section_of(analysed(tmp_path, Dataset(rows)), "similarity").effects[0]
         assert row[column] == pytest.approx(alone.estimate, abs=1e-4)
+
+
+def test_a_listener_who_is_still_underway_is_not_called_excluded():
+    listeners = LISTENERS.head(4).assign(reasons=["", "", "incomplete", "incomplete"], flags="")
+    section = analyse_listeners(listeners.assign(underway=[False, False, True, False]), ())
+    assert "Of the rest, 1 is still underway" in section.findings[0]
+    assert section.tables[0].rows.to_numpy().tolist() == [["did not finish", 1, 2, 1, 0]]

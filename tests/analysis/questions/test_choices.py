@@ -67,3 +67,33 @@ def test_perfect_accuracy_still_has_a_test(tmp_path):
     accuracy = rows_of(analysed(tmp_path, perfect), "accent_identification_accuracy").iloc[0]
     assert accuracy["lower"] == pytest.approx(stats.binomtest(16, 16).proportion_ci().low)
     assert accuracy["p"] == pytest.approx(2 * stats.binom.pmf(16, 16, 1 / 7))
+
+
+def two_voices(right, answers=(168, 168)):
+    """Each voice is recognised at its own rate, and heard for its own number of answers."""
+    rng = np.random.default_rng(1)
+    stimuli = pd.DataFrame({"speaker": np.repeat(["low", "high"], 14), "expected": ACCENTS * 4})
+    rows = heard_by(stimuli.assign(stimulus=[f"r{n}" for n in range(28)]), 24)
+    rows = pd.concat(
+        [rows[rows["speaker"] == name].head(n) for name, n in zip(("low", "high"), answers, strict=True)]
+    )
+    recognised = rng.random(len(rows)) < rows["speaker"].map(dict(zip(("low", "high"), right, strict=True)))
+    trials = rows.assign(
+        question="accent_identification", response=rows["expected"].where(recognised, "none")
+    )
+    return replace(
+        IDENTIFICATION, trials=trials.replace({"response": {"none": "German"}}).assign(rating=np.nan)
+    )
+
+
+def test_with_two_voices_the_result_is_for_those_voices(tmp_path):
+    finding = section_of(analysed(tmp_path, two_voices((0.35, 0.75))), "accent_identification").findings[0]
+    assert "reliably above the chance level of 14% for these 2 speakers" in finding
+
+
+def test_the_share_in_the_sentence_is_the_one_that_was_counted(tmp_path):
+    study = two_voices((0.1, 0.9), answers=(42, 336))
+    finding = section_of(analysed(tmp_path, study), "accent_identification").findings[0]
+    counted = (study.trials["response"] == study.trials["expected"]).mean()
+    assert f"in {counted:.0%} of 378 trials" in finding
+    assert finding.evidence[0].estimate < counted - 0.1
