@@ -17,6 +17,7 @@ from .screening import QUESTIONS_PER_PAGE, Screening
 from .wording import Language, Text, stock
 
 Strings = Annotated[tuple[str, ...], BeforeValidator(lambda v: v if isinstance(v, list | tuple) else [v])]
+Cutoff = Annotated[Literal[3500, 7000], BeforeValidator(lambda v: int(v) if str(v).isdecimal() else v)]
 
 
 class Audio(Model):
@@ -86,7 +87,7 @@ class Block(Model):
     """With `any`, recordings of different sentences share a page where there are none of the same."""
     reference: bool | None = None
     """Whether a real recording is offered as the reference. By default only MUSHRA offers one."""
-    low_pass_anchors: tuple[Literal[3500, 7000], ...] = Field(default=(3500, 7000), max_length=2)
+    low_pass_anchors: tuple[Cutoff, ...] = Field(default=(3500, 7000), max_length=2)
     """In Hz."""
 
     @field_validator("present")

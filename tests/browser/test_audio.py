@@ -172,3 +172,39 @@ def test_of_two_thousand_stimuli_only_this_trial_and_the_next_load(new_page, sho
         expect(page.locator("h1")).to_have_text("Trial 1 of 2000")
         page.wait_for_timeout(300)
         assert {*loaded} == {"0/0", "2/0", "2/1", "3/0", "3/1"}
+
+
+def test_typing_after_the_one_play_lands_in_the_box(new_page, once_server):
+    page = new_page()
+    take_study(page, once_server, until="test")
+    listen(page)
+    page.keyboard.type("a bad pun")
+    expect(page.get_by_role("textbox")).to_have_value("a bad pun")
+
+
+def test_a_sound_that_hangs_in_memory_is_next_played_from_the_server(page):
+    page.wait_for_load_state("networkidle")
+    page.eval_on_selector("audio", "audio => audio.play = () => new Promise(() => delete audio.play)")
+    page.evaluate(SHORTEN_NEXT_TIMER)
+    page.get_by_role("button", name="Play recording A").click()
+    expect(page.get_by_text("Press the button to try again.")).to_be_visible()
+    expect(page.locator("audio")).to_have_attribute("src", re.compile("^blob:"))
+    page.get_by_role("button", name="Play recording A").click()
+    page.wait_for_selector("[data-heard]")
+    expect(page.locator("audio")).to_have_attribute("src", re.compile("^audio/"))
+
+
+def test_a_headphone_question_plays_once_and_again_only_after_a_fault(new_page, varied_server):
+    page = new_page()
+    take_study(page, varied_server, until="headphone_test")
+    button = page.get_by_role("button", name="Play the three sounds")
+    listen(page)
+    expect(button).to_be_disabled()
+    take_step(page, varied_server.folder)
+
+    play_slowly(page, "Play the three sounds")
+    page.locator("audio").dispatch_event("waiting")
+    page.eval_on_selector("audio", "audio => (audio.playbackRate = 16)")
+    expect(page.get_by_text("Heard. You can play it again.")).to_be_visible()
+    button.click()
+    expect(page.get_by_text("Heard. It cannot be played again.")).to_be_visible()

@@ -9,13 +9,13 @@ from support.browser import (
     DESKTOP,
     PHONE,
     agree,
+    assert_usable,
     attempt_key,
     fill_in,
     go_on,
     shown_position,
     take_step,
     take_study,
-    violations,
     wait_until_saved,
 )
 from support.command import run
@@ -23,15 +23,6 @@ from support.server import Server, stored_step
 from support.studies import NO_SCREENING, PAPER_BLOCK, write_settings
 
 AWKWARD_TEXT = '=1+1 & 100% "好"，\n<b>emoji</b> 🎧'
-SMALL_TARGETS = """() => [...document.querySelectorAll("button, a, summary, label, textarea, [type=text]")]
-  .filter((target) => target.checkVisibility() && Math.min(target.offsetWidth, target.offsetHeight) < 44)
-  .map((target) => target.outerHTML)"""
-
-
-def assert_usable(page):
-    assert violations(page) == []
-    assert page.evaluate(SMALL_TARGETS) == []
-    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
 
 
 def test_a_phone_takes_every_kind_of_page_in_chinese_and_each_is_accessible(new_page, varied_server):
@@ -171,3 +162,23 @@ def test_on_real_recordings_the_export_holds_what_a_phone_and_a_desktop_gave(new
         for _, step, values in given
         for name, value in values.items()
     }
+
+
+def test_a_digit_chooses_its_own_number_and_a_long_url_fits_a_phone(new_page, short_study):
+    url = "https://example.org/" + 12 * "averylongpath"
+    questions = [
+        {"type": "scale", "name": "effort", "prompt": url, "labels": list(range(11))},
+        {"type": "checklist", "name": "flaws", "prompt": "Which?", "options": [url, "hiss", "pace"]},
+    ]
+    pages = [{"when": "before", "title": url, "introduction": url, "questions": questions}]
+    with Server(short_study(questionnaires=pages, title=url)) as server:
+        page = new_page(**PHONE)
+        take_study(page, server, until="questionnaire")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        expect(page.locator("html")).to_have_attribute("translate", "no")
+        page.keyboard.type("713")
+        page.reload()
+        expect(page.get_by_role("radio", name="7")).to_be_checked()
+        go_on(page)
+        wait_until_saved(page)
+        assert [value for *_, value in answers_of(page, server)] == ["8", f"{url};pace"]

@@ -42,6 +42,9 @@ _HURRY = """(speed) => {
 _NAMES_AND_OPTIONS = """(questions) => questions.map((question) => [
   question.querySelector("[name]").name, question.querySelectorAll("[type=radio]").length,
 ])"""
+_SMALL_TARGETS = """() => [...document.querySelectorAll("button, a, summary, label, textarea, [type=text]")]
+  .filter((target) => target.checkVisibility() && Math.min(target.offsetWidth, target.offsetHeight) < 44)
+  .map((target) => target.outerHTML)"""
 _PATIENCE_MS = 30_000
 _WCAG_AND_GOOD_PRACTICE = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
 
@@ -83,6 +86,12 @@ def violations(page):
     options = {"runOnly": _WCAG_AND_GOOD_PRACTICE, "resultTypes": ["violations"]}
     found = Axe().run(page, options=options).response["violations"]
     return [(rule["id"], node["html"]) for rule in found for node in rule["nodes"]]
+
+
+def assert_usable(page):
+    assert violations(page) == []
+    assert page.evaluate(_SMALL_TARGETS) == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
 
 
 class Given(NamedTuple):

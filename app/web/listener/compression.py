@@ -30,7 +30,7 @@ def flac_of(folder: StudyFolder, sha256: str, role: SlotRole) -> bytes:
     """A published recording, filtered if its role is an anchor's. Each is encoded once and then kept."""
     cutoff = ANCHOR_CUTOFFS_HZ.get(role)
     kept = folder.cache / "flac" / (f"{sha256}-{cutoff}.flac" if cutoff else f"{sha256}.flac")
-    with suppress(FileNotFoundError):
+    with suppress(OSError):
         return kept.read_bytes()
     sound = _encoded(folder, sha256, cutoff)
     with suppress(OSError):  # A full disk must not silence the study.

@@ -16,7 +16,7 @@ def test_the_export_holds_the_ratings_given_and_leavers_stop_among_the_trials(tm
     assert sorted(saved) == sorted(map(int, given))
     leavers = dataset.listeners.query("reasons == 'incomplete'")
     assert len(leavers) == 2
-    assert leavers["headphone_test_passed"].tolist() == ["true", "true"]
+    assert leavers["headphone_test_passed"].tolist() == [True, True]
     assert not dataset.listeners["flags"].str.contains("shared_address").iloc[:5].any()
 
 
