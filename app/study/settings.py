@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from .exclusions import Exclusions
 from .model import Model, Name
@@ -50,11 +50,6 @@ _INSTRUCTIONS = stock(
 )
 
 
-def _stock_instructions(block: dict[str, Any]) -> Text:
-    own = (question.instructions for question in block.get("questions", ()))
-    return next(filter(None, own), _INSTRUCTIONS)
-
-
 class Block(Model):
     """A run of trials that present the same kind of stimulus and ask the same questions."""
 
@@ -63,7 +58,7 @@ class Block(Model):
     only: dict[str, Strings] = Field(default_factory=dict)
     """Values of stimulus-table columns that a recording (in a pair, the clone) must have."""
     questions: tuple[AnyQuestion, ...] = Field(min_length=1, max_length=20)
-    instructions: Text = Field(default_factory=_stock_instructions)
+    instructions: Text = Field(default=_INSTRUCTIONS, validate_default=True)
     """Markdown. By default, those of the first question that has any."""
     per_listener: Annotated[int | None, BeforeValidator(lambda v: None if v == "all" else v)] = Field(
         default=None, ge=1
@@ -96,6 +91,12 @@ class Block(Model):
         if name not in PRESENTATIONS:
             raise ValueError(f"write one of {', '.join(PRESENTATIONS)}")
         return name
+
+    @field_validator("instructions")
+    @classmethod
+    def _suited_to_the_questions(cls, given: Text, block: ValidationInfo) -> Text:
+        own = (question.instructions for question in block.data.get("questions", ()))
+        return next(filter(None, own), given) if given == _INSTRUCTIONS else given
 
     @model_validator(mode="before")
     @classmethod

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 class WithReference(Presentation):
     name = "with_reference"
-    noun = "recordings, each after a reference,"
+    noun = "recordings with references"
     needs = "a recording, and an original of its speaker"
 
     def stimuli(self, block: "Block", recordings: Sequence[Recording], role: str) -> list[Stimulus]:

@@ -92,7 +92,7 @@ def with_gold(folder, answers):
 
 def test_a_gold_item_passes_within_one_point_and_stays_out_of_the_test_trials(tmp_path):
     folder = study(tmp_path, present="recordings", questions=["quality"], gold=2)
-    with_gold(folder, [5, 1])
+    with_gold(folder, ["5", "1"])
     with lab_for(folder) as lab:
         run = run_of(lab, lab.finished(behave=on("gold", values={"quality.0": "4"})))
     assert (gold_items(run), gold_failures(run)) == (2, 1)

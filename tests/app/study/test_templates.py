@@ -13,7 +13,7 @@ from soundalike.app.study.design import Design
 from soundalike.app.study.settings import Settings
 from soundalike.app.study.steps import read_form
 from soundalike.app.workspace.starter import Starter, study_templates
-from support.designs import crossed, recording
+from support.designs import crossed, design_of, recording
 
 STANDARD = sorted(study_templates().keys() - {"similarity", "accent"})
 TABLES = {
@@ -65,3 +65,11 @@ def test_simulated_listeners_put_real_speech_first_and_then_the_alphabet(templat
 def test_simulated_listeners_are_right_more_often_than_chance_but_not_always(template):
     right = [reply.number for _, reply, _ in simulated(design_from(template, crossed()), 10)]
     assert 0.6 < sum(right) / len(right) < 0.9
+
+
+def test_a_block_takes_the_instructions_of_its_question_unless_it_has_its_own():
+    assert "which of the two X" in design_from("abx", crossed()).blocks["abx"].instructions["en"]
+    assert (
+        design_of(crossed(), {"questions": ["abx"], "instructions": "Go"}).blocks["pairs"].instructions["en"]
+        == "Go"
+    )
