@@ -24,7 +24,7 @@ class Pattern:
             return None
         found: dict[str, str] = {}
         for part, piece in zip(self._parts, pieces, strict=True):
-            known = tuple(item for item in found.items() if f"{{{item[0]}}}" in part)
+            known = tuple((name, value) for name, value in found.items() if f"{{{name}}}" in part)
             if not (match := _expression(part, known).fullmatch(piece)):
                 return None
             found |= match.groupdict()
@@ -34,13 +34,14 @@ class Pattern:
 @lru_cache(maxsize=1024)
 def _expression(part: str, known: tuple[tuple[str, str], ...]) -> re.Pattern[str]:
     """Atomic groups never go back on a match, so no pattern can take long."""
-    first, *rest = _WILDCARD.split(part)
+    opening, *texts = _WILDCARD.split(part)
+    wildcards, texts_after = texts[::2], texts[1::2]
     taken = {name: re.escape(value) for name, value in known}
-    expression = re.escape(first)
-    for position in range(0, len(rest), 2):
-        name = rest[position].strip("{}")
-        wildcard = taken.get(name, f"(?P<{name}>.+?)") if name.isidentifier() else ".*?"
-        taken.setdefault(name, f"(?P={name})")
-        end = r"\Z" if position + 2 == len(rest) else ""
-        expression += f"(?>{wildcard}{re.escape(rest[position + 1])}{end})"
+    expression = re.escape(opening)
+    for number, (wildcard, text) in enumerate(zip(wildcards, texts_after, strict=True), start=1):
+        name = wildcard.strip("{}")
+        takes = taken.get(name, f"(?P<{name}>.+?)") if name.isidentifier() else ".*?"
+        taken.setdefault(name, f"(?P={name})")  # A name that comes again must take the same text.
+        end = r"\Z" if number == len(wildcards) else ""
+        expression += f"(?>{takes}{re.escape(text)}{end})"
     return re.compile(expression, re.IGNORECASE | re.DOTALL)

@@ -13,7 +13,7 @@ from .export import PRIVATE, Export
 from .guessing.common import Guess, column_for, distinct, listener_columns, with_practice
 from .guessing.events import guess_jspsych
 from .guessing.forms import scale_form
-from .guessing.long import guess_long, is_long
+from .guessing.long import guess_long, is_long, unnamed_listener
 from .guessing.stimuli import real_systems, stimulus_pattern
 from .guessing.tools import guess_mturk, guess_praat, guess_webmushra, is_praat, webmushra_listener
 from .guessing.wide import guess_wide
@@ -44,10 +44,10 @@ def _shape_of(tool: str, export: Export) -> _Shape:
         return _Shape(guess_webmushra, webmushra_listener(export), ("unknown",))
     if is_praat(export):
         return _Shape(guess_praat, listener, ("?", "0") if export.find("goodness") else ("?", "-99"))
+    if not is_long(export, listener):
+        return _Shape(guess_wide, listener)
     # Where the tables were several, and none names its listener, each file is one listener's.
-    if is_long(export, listener):
-        return _Shape(guess_long, listener or ("file" if "file" in export.used else None))
-    return _Shape(guess_wide, listener)
+    return _Shape(guess_long, listener or ("file" if "file" in export.used else unnamed_listener(export)))
 
 
 def draft_mapping(tool: str, export: Export) -> str:

@@ -27,7 +27,7 @@ _COLUMNS = (*_ALWAYS, *_OLDER_ANSWERS)
 _EMPTY = ("NA", "NaN", "nan", "<NA>")
 _LONGEST_LITERAL = 100_000
 _AUDIO = re.compile(r"""[^"'<>=]{1,300}\.(?:wav|mp3|ogg|flac|m4a|opus)(?![^"'?\s>])""", re.IGNORECASE)
-_SPACE = re.compile(r"[\s,]*")
+_NEXT_VALUE = re.compile(r"[^\s,]")
 
 
 def read_jspsych(files: Sequence[Path], mapping: ImportMapping | None) -> Export:
@@ -118,7 +118,8 @@ def _json_events(path: Path) -> pd.DataFrame:
             value, position = json.JSONDecoder().raw_decode(text, position)
             value = value.get("trials", value) if isinstance(value, dict) else value
             events += value if isinstance(value, list) else [value]
-            position += len(_SPACE.match(text, position)[0])  # type: ignore[index]
+            following = _NEXT_VALUE.search(text, position)
+            position = following.start() if following else len(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid JSON ({error}). Export it again.") from None
     if not all(isinstance(event, dict) for event in events):

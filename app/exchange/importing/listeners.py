@@ -1,6 +1,7 @@
 """Each imported listener's facts, judged by the same rules as in a live study."""
 
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -111,10 +112,9 @@ def _completion(people: Respondents, trials: pd.DataFrame) -> dict[str, pd.Serie
         marked = people.by_listener(truth.astype("boolean")).fillna(False).astype(bool)
     else:
         marked = None
-    counts = answered[(answered > 0) & (True if marked is None else marked)]
-    usual = int(counts.max()) if len(counts) and (counts == counts.max()).mean() >= 0.5 else None
-    if people.export.any_length:
-        usual = None
+    usual = (
+        None if people.export.any_length else _usual_count(answered if marked is None else answered[marked])
+    )
     expected = mapping.answers_expected or usual
     if not mapping.answers_expected and not people.export.any_length:
         people.export.notes.append(
@@ -123,6 +123,12 @@ def _completion(people: Respondents, trials: pd.DataFrame) -> dict[str, pd.Serie
         )
     share = (1 - answered / (expected or 1)).clip(lower=0)
     return {"finished": share == 0 if marked is None else marked, "skipped_share": share}
+
+
+def _usual_count(answered: pd.Series) -> int | None:
+    """The highest number of answers, if at least half of those who answered at all gave that many."""
+    counts = answered[answered > 0]
+    return int(counts.max()) if len(counts) and (counts == counts.max()).mean() >= 0.5 else None
 
 
 def _screening(people: Respondents) -> dict[str, pd.Series]:
@@ -186,8 +192,9 @@ def _later_attempts(people: Respondents, ids: pd.Series, stamps: pd.Series) -> p
 def _readings(stamps: pd.Series, path: Path) -> list[pd.Series]:
     if cells.holds_numbers(stamps):
         return [cells.numbers(stamps, path)]
-    ways = (False,) if stamps.str.match("[0-9]{4}").all() else (False, True)
-    return [pd.to_datetime(stamps, format="mixed", dayfirst=way, errors="coerce", utc=True) for way in ways]
+    read = partial(pd.to_datetime, stamps, format="mixed", errors="coerce", utc=True)
+    year_first = stamps.str.match("[0-9]{4}").all()
+    return [read()] if year_first else [read(dayfirst=False), read(dayfirst=True)]
 
 
 def _attentiveness(people: Respondents, trials: pd.DataFrame) -> dict[str, pd.Series]:

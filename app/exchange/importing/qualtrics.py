@@ -29,6 +29,9 @@ _BY_NAME = {name.lower(): name for name in METADATA} | {
 }
 _LEGACY = {"name": "RecipientName", "emailaddress": "RecipientEmail"}
 _IMPORT_ID = re.compile(r"""\{\s*["']ImportId["']\s*:\s*["']([^"']*)""")
+_RESPONSE_CELL = re.compile(r"R_\w+|[0-9]+")
+_METADATA_COLUMNS = 17
+"""Qualtrics puts at most this many columns of its own before the questions."""
 _PREVIEW, _TEST, _SPAM = 1, 2, 8
 """Bits of a numeric Status."""
 _NOT_REAL = re.compile("preview|test|spam|预览|預覽|测试|測試|垃圾|vorschau")
@@ -62,26 +65,17 @@ def read_qualtrics(files: Sequence[Path], mapping: ImportMapping | None) -> Expo
 def _read_file(path: Path) -> tuple[pd.DataFrame, dict[str, str]]:
     grid = read_grid(path, METADATA)
     start = _header_start(grid, path)
-    head: list[list[str]] = grid.iloc[start : start + 3].to_numpy().tolist()
-    names, second, third = [*head, [], []][:3]
-    if any(map(_IMPORT_ID.match, second)):
-        header = [names, second]
-    elif any(map(_IMPORT_ID.match, third)):
-        header = [names, second, third]
-    else:
-        header = (
-            [names] if any(re.fullmatch(r"R_\w+|[0-9]+", cell) for cell in second[:17]) else [names, second]
-        )
-    texts = (
-        second if len(header) > 1 and second and not any(map(_IMPORT_ID.match, second)) else [""] * len(names)
-    )
+    header = _header_rows(grid.iloc[start : start + 3].to_numpy().tolist())
+    names = header[0]
+    has_texts = len(header) > 1 and not any(map(_IMPORT_ID.match, header[1]))
+    texts = header[1] if has_texts else [""] * len(names)
     body = grid.iloc[start + len(header) :]
-    for row in filter(None, header):  # Exports that were pasted together repeat their header.
+    for row in header:  # Exports that were pasted together repeat their header.
         body = body[(body.to_numpy() != row).any(axis=1)]
     seen: Counter[str] = Counter()
     columns = {}
     for number, (name, text) in enumerate(zip(names, texts, strict=True)):
-        if name := _standard_name(name, text, (header[-1] or names)[number]):
+        if name := _standard_name(name, text, header[-1][number]):
             seen[name] += 1
             columns[number] = name if seen[name] == 1 else f"{name} ({seen[name]})"
         elif len(rows := body.index[body[number] != ""]):
@@ -92,6 +86,15 @@ def _read_file(path: Path) -> tuple[pd.DataFrame, dict[str, str]]:
     if table.columns.has_duplicates:
         raise InputError(f"{path}: rename the columns {some(table.columns[table.columns.duplicated()], 30)}.")
     return table, {name: " ".join(texts[number].split()) for number, name in columns.items()}
+
+
+def _header_rows(head: list[list[str]]) -> list[list[str]]:
+    """The rows down to that of import ids. Without one, the names and any row of question texts."""
+    for count, row in enumerate(head[1:], start=2):
+        if any(map(_IMPORT_ID.match, row)):
+            return head[:count]
+    second_is_a_response = len(head) > 1 and any(map(_RESPONSE_CELL.fullmatch, head[1][:_METADATA_COLUMNS]))
+    return head[:1] if second_is_a_response else head[:2]
 
 
 def _header_start(grid: pd.DataFrame, path: Path) -> int:

@@ -9,19 +9,18 @@ import pandas as pd
 from ....stimuli.errors import InputError
 from ....stimuli.listing import some
 from ....stimuli.manifest import ORIGINAL
-from ....stimuli.patterns import Pattern
 from ..answer_tables import KINDS, SOURCES, unlabelled
 from ..codebook import COLUMNS
 from ..formats import cells
-from ..tables import read_table
 from .export import Export, translated
+from .labels import with_stimulus_labels
 from .mapping import FIELDS, LABELS, SYSTEM_FIELDS, AnswerCells, ImportMapping, MappedQuestion, value_key
 from .outcomes import with_outcomes
 from .qualtrics import display_orders
 from .selection import Selection, select
 
 _ALWAYS = ("listener", "kind", "question", "stimulus", "speaker", "speaker_set", "system", "source", "rating")
-_NUMBERS = ("rating", "score", "correct", "display_order", "value", "tie", "signal", "said_signal")
+_NUMBERS = ("rating", "score", "correct", "display_order")
 _PARSERS: dict[str, cells.Parser] = {
     **dict.fromkeys(LABELS, lambda column, path: cells.labels(cells.whole(column), path)),
     **dict.fromkeys(("system", *SYSTEM_FIELDS), lambda column, path: cells.labels(_originals(column), path)),
@@ -70,7 +69,7 @@ def build_trials(export: Export, mapping: ImportMapping, mapping_path: Path) -> 
         **{name: np.nan if name in _NUMBERS else "" for name in _ALWAYS if name not in trials}
     )
     trials = trials.fillna({name: "" for name in trials.columns if name not in _NUMBERS})
-    trials = _described(trials, mapping, mapping_path)
+    trials = with_stimulus_labels(trials, mapping, mapping_path)
     cells.refuse_totals(trials["listener"], export.name)
     trials = _by_type(cells.parse(trials, export.name, _PARSERS), mapping, mapping_path, export.name)
     trials = _finished(trials, mapping)
@@ -144,37 +143,6 @@ def decoded(values: pd.Series, codes: Mapping[str, str], path: Path) -> pd.Serie
 def _ratings(responses: pd.Series, question: MappedQuestion) -> pd.Series:
     points = {label: point for point, label in enumerate(question.labels, start=1)} if question.scale else {}
     return responses.map(points).astype(float)
-
-
-def _described(trials: pd.DataFrame, mapping: ImportMapping, mapping_path: Path) -> pd.DataFrame:
-    """With the labels that each stimulus's name or row gives, where its answer's entry gave none."""
-    tested = trials.loc[trials["kind"].str.lower().isin(["", "test"]), "stimulus"].unique()
-    for key, labels in _stimulus_labels(trials["stimulus"].unique().tolist(), mapping, mapping_path).items():
-        if unknown := [name for name in tested if name not in labels.index]:
-            raise InputError(f"{mapping_path}, {key}: it does not cover the stimuli {some(unknown, 30)}.")
-        for name in labels.columns.difference(["stimulus", "listener", "question", "response", *_NUMBERS]):
-            found = trials["stimulus"].map(labels[name]).astype("str").fillna("")
-            trials[name] = found.where(trials[name] == "", trials[name]) if name in trials else found
-    return trials
-
-
-def _stimulus_labels(
-    stimuli: list[str], mapping: ImportMapping, mapping_path: Path
-) -> dict[str, pd.DataFrame]:
-    sources = {}
-    if mapping.stimulus_table:
-        path = mapping_path.parent / mapping.stimulus_table.replace("\\", "/")
-        table = read_table(path, required=["stimulus"], known=FIELDS)
-        names = table["stimulus"]
-        cells.refuse(
-            names, path, dict.fromkeys(names[names.duplicated()], ". Keep one row for each stimulus.")
-        )
-        sources["stimulus_table"] = table.set_index("stimulus")
-    if mapping.stimulus_pattern:
-        pattern = Pattern(mapping.stimulus_pattern)
-        matches = {name: parts for name in stimuli if (parts := pattern.match(name)) is not None}
-        sources["stimulus_pattern"] = pd.DataFrame(list(matches.values()), index=list(matches))
-    return sources
 
 
 def _originals(systems: pd.Series) -> pd.Series:

@@ -2,6 +2,8 @@
 
 import re
 
+import pandas as pd
+
 from ...formats import cells
 from ...formats.spelling import plain
 from ..export import Export
@@ -36,12 +38,31 @@ _MOST_SYSTEMS = 40
 
 
 def is_long(export: Export, listener: str | None) -> bool:
-    """A listener has several rows, or a column says what each row is about."""
-    repeats = listener is not None and export.rows[listener].nunique() * 2 <= len(export.rows)
-    about = any(column_for(field, export) for field in ("stimulus", "system", "item"))
-    return repeats or (
-        about and bool(_named_answers(list(export.rows.columns)) or column_for("stimulus", export))
-    )
+    """A listener has several rows, or a column says what each row's one answer is about."""
+    if listener and _repeats(export.rows[listener]):
+        return True
+    answers = _named_answers(list(export.rows.columns))
+    labelled = column_for("system", export) or column_for("item", export)
+    return bool(column_for("stimulus", export) or (labelled and len(answers) == 1))
+
+
+def unnamed_listener(export: Export) -> str | None:
+    """The first column whose values each come back with several stimuli, and which says nothing of them."""
+    labels = [name for field in FIELDS if (name := column_for(field, export))]
+    if not labels:
+        return None
+    stimuli = export.rows.groupby(labels, sort=False).ngroup()
+    for name in candidates(export, {*labels, *_named_answers(list(export.rows.columns))}):
+        column = export.rows[name]
+        if name != column_for("question", export) and _repeats(column) and (column != "").all():
+            crossed = column.groupby(stimuli).nunique().max() > 1
+            if crossed and not topics(QUESTIONS, name):
+                return name
+    return None
+
+
+def _repeats(column: pd.Series) -> bool:
+    return column.nunique() * 2 <= len(column)
 
 
 def guess_long(export: Export, skip: set[str]) -> list[Guess]:

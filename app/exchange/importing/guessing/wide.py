@@ -6,7 +6,17 @@ from itertools import takewhile
 
 from ..export import Export
 from ..selection import EMBEDDED_FIELD, columns_like
-from .common import PRACTICE, QUESTIONS, Guess, candidates, distinct, looks_closed, question_name, topics
+from .common import (
+    PRACTICE,
+    QUESTIONS,
+    Guess,
+    candidates,
+    column_for,
+    distinct,
+    looks_closed,
+    question_name,
+    topics,
+)
 
 _SOURCES = {"original": r"\borig|原始|原声|真人", "clone": r"\bclone|克隆|合成"}
 _CONTEXT = 12
@@ -39,6 +49,7 @@ def guess_wide(export: Export, skip: set[str]) -> list[Guess]:
             entry = {"column": name, "question": series.entry["question"], "kind": "practice"}
             guesses.append(Guess(entry, export.headings[name], [], likely=series.likely))
         guesses.append(series)
+    labelling = {column_for(field, export) for field in ("system", "speaker", "speaker_set")}
     repeats = Counter(export.headings.get(name) for name in values)
     for name, seen in values.items():
         heading = export.headings.get(name, "")
@@ -52,7 +63,7 @@ def guess_wide(export: Export, skip: set[str]) -> list[Guess]:
             entry["stimulus"] = f"{{{field[1]}}}"
         if _is_practice(export, name):
             entry["kind"] = "practice"
-        guesses.append(Guess(entry, heading, [seen], likely=looks_closed(seen)))
+        guesses.append(Guess(entry, heading, [seen], likely=looks_closed(seen) and name not in labelling))
     # Among questions asked of many stimuli, one that is asked once is probably about the listener.
     asked = Counter(guess.entry["question"] for guess in guesses if guess.likely for _ in guess.columns)
     once = {question for question, count in asked.items() if count == 1 < max(asked.values())} - set(
@@ -80,7 +91,7 @@ def _series(
 ) -> Guess:
     """The stimulus is what differs between the headings, out to the marks that Qualtrics puts round it."""
     before = found[0] if (found := re.match(r".*( - |\()", _shared_start(headings))) else ""
-    ending = _shared_start([heading[len(before) :][::-1] for heading in headings])[::-1]
+    ending = _shared_end([heading.removeprefix(before) for heading in headings])
     after = found[0] if (found := re.search(r"( - |\)).*", ending)) else ""
     tag = pattern.replace("{n}", "").strip("_")
     fallback = first_asked.setdefault(before + after, tag) if before or after else tag
@@ -99,3 +110,7 @@ def _series(
 def _shared_start(texts: list[str]) -> str:
     same = takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
     return "".join(letters[0] for letters in same)
+
+
+def _shared_end(texts: list[str]) -> str:
+    return _shared_start([text[::-1] for text in texts])[::-1]

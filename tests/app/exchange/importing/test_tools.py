@@ -116,6 +116,16 @@ def test_long_tables_without_a_listener_column_are_one_listener_each(tmp_path, i
     assert tested.groupby("listener")["rating"].agg(list).to_dict() == {"anna": [2, 5], "bo": [2, 5]}
 
 
+def test_a_long_tables_listener_is_found_under_any_name(as_drafted):
+    text = "n,Hörer,system,score\n1,anna,x,1\n2,anna,y,4\n3,bo,x,2\n4,bo,y,5\n"
+    assert as_drafted(text).trials["listener"].tolist() == ["anna", "anna", "bo", "bo"]
+
+
+def test_a_wide_table_with_a_condition_for_each_listener_stays_wide(as_drafted):
+    trials = as_drafted("id,condition,mos_x,mos_y\nanna,first,1,4\nbo,second,2,5\n").trials
+    assert trials.groupby("stimulus")["rating"].mean().to_dict() == {"mos_x": 1.5, "mos_y": 4.5}
+
+
 def test_any_command_takes_the_encoding_that_its_message_asks_for(tmp_path):
     (tmp_path / "in.csv").write_bytes("rater,clip,rating\nMüller,a,1\nMüller,b,2\n".encode("windows-1252"))
     arguments = ("import", "table", "in.csv")
