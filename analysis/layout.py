@@ -52,6 +52,16 @@ class Layout:
             trials=round(heard),
         )
 
+    @classmethod
+    def crossed_like(cls, rows: pd.DataFrame, *, systems: int, trials: int) -> "Layout":
+        """One speaker set with the speakers and sentences of these rows, heard in every system."""
+        named = rows.reindex(columns=["speaker", "item", "stimulus", "system"]).astype(object).fillna("")
+        sentence = "item" if filled(named, "item").all() else "stimulus"
+        items = named.groupby(["speaker", "system"])[sentence].nunique().median()
+        return cls(
+            named["speaker"].nunique(), 1, systems, True, round(items), shared_items=True, trials=trials
+        )
+
     @property
     def size(self) -> int:
         """The number of pairs."""

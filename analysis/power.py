@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import product
 from time import monotonic
 
@@ -13,19 +12,19 @@ from scipy.special import betaincinv
 
 from ..stimuli.errors import InputError
 from ..stimuli.progress import Progress, silent
-from .inference.cells import Cells
-from .inference.model_plan import plan_model
-from .layout import Layout
 from .results import ALPHA
 from .scenario import Scenario
+from .systems.planned import PlannedTest
 
+Proposal = Scenario | PlannedTest
+"""A study of speaker sets or of the gain from cloning, or one of the standard tests."""
 MOST_RATINGS = 200_000
 ROUND = 5
 """Studies of every size that are simulated before the clock is read. They share one allocation of trials."""
 
 
 def simulate_power(
-    scenario: Scenario,
+    scenario: Proposal,
     *,
     listeners: Sequence[int],
     speakers: Sequence[int],
@@ -44,7 +43,7 @@ def simulate_power(
         product(sorted(set(speakers)), sorted(set(listeners))), columns=["speakers", "recruited"]
     )
     table["retained"] = (table["recruited"] * (1 - excluded)).round().astype(int)
-    _check(scenario.layout, table)
+    _check(scenario, table)
     p = _in_rounds(scenario, table, studies, seconds, seed, progress)
     found, done = (p < ALPHA).sum(axis=1), p.shape[1]
     lower, upper = binomial_interval(found, done)
@@ -66,19 +65,14 @@ def binomial_interval(successes: np.ndarray, trials: int) -> tuple[np.ndarray, n
     return np.where(successes == 0, 0, lower), np.where(successes == trials, 1, upper)
 
 
-def _check(layout: Layout, sizes: pd.DataFrame) -> None:
-    problems = []
-    if sizes["speakers"].min() < layout.fewest_speakers:
-        problems.append(
-            f"This design needs at least {layout.fewest_speakers} speakers per set to show how speakers vary."
-        )
+def _check(scenario: Proposal, sizes: pd.DataFrame) -> None:
+    problems = scenario.with_speakers(int(sizes["speakers"].min())).problems()
     if sizes["retained"].min() < 2:
         problems.append(
             f"Recruiting {sizes['recruited'].min()} leaves fewer than 2 listeners after exclusions."
         )
-    pairs = replace(layout, speakers=int(sizes["speakers"].max())).size
-    ratings = int(sizes["retained"].max()) * min(layout.trials, pairs) * (1 + layout.originals)
-    if max(pairs, ratings) > MOST_RATINGS:
+    largest = scenario.with_speakers(int(sizes["speakers"].max()))
+    if max(largest.layout.size, int(sizes["retained"].max()) * largest.answers_each()) > MOST_RATINGS:
         problems.append(
             f"A simulated study may have {MOST_RATINGS:,} pairs or ratings. Ask for a smaller one."
         )
@@ -87,7 +81,7 @@ def _check(layout: Layout, sizes: pd.DataFrame) -> None:
 
 
 def _in_rounds(
-    scenario: Scenario, table: pd.DataFrame, studies: int, seconds: float, seed: int, progress: Progress
+    scenario: Proposal, table: pd.DataFrame, studies: int, seconds: float, seed: int, progress: Progress
 ) -> np.ndarray:
     """Sizes × studies: the p-value that each study's report would conclude from."""
     # The largest go first, so that no core waits for one at the end of a round.
@@ -98,8 +92,8 @@ def _in_rounds(
     with Parallel(n_jobs=-1, batch_size=1, return_as="generator") as pool:
         while (count := min(ROUND, studies - done)) and done + count <= expected:
             jobs = (
-                delayed(_p_values)(
-                    scenario.with_speakers(speakers), kept, count, [seed, speakers, kept, done]
+                delayed(scenario.with_speakers(speakers).p_values)(
+                    kept, count, np.random.default_rng([seed, speakers, kept, done])
                 )
                 for speakers, kept in sizes
             )
@@ -110,16 +104,3 @@ def _in_rounds(
             expected = int(min(studies, done * seconds / (monotonic() - started)))
     progress(done * len(sizes), done * len(sizes))
     return np.array(results[::-1])
-
-
-def _p_values(scenario: Scenario, listeners: int, studies: int, seed: list[int]) -> list[float]:
-    generator = np.random.default_rng(seed)
-    plan = plan_model(scenario.layout.answers(listeners, generator))
-    results = []
-    for _ in range(studies):
-        study = replace(plan, data=plan.data.assign(rating=scenario.truth.draw(plan.data, generator)))
-        if study.data["rating"].nunique() < 2 or not set(scenario.term) <= set(plan.factors):
-            results.append(math.nan)
-        else:
-            results.append(Cells(study.ordinal_fit(), study).family(scenario.term).rows["p_holm"].iloc[0])
-    return results

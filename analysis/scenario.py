@@ -11,14 +11,20 @@ from scipy.special import nctdtr, stdtrit
 
 from ..stimuli.errors import InputError
 from .inference.cells import Cells
-from .inference.model_plan import FACTORS, UNITS, plan_model
+from .inference.model_plan import FACTORS, UNITS, ModelPlan, plan_model
 from .inference.random_effects import Group
 from .layout import Layout
-from .report.wording import listed
+from .models import Fit
+from .report.wording import counted, listed, number
 from .results import ALPHA
 from .simulation import INTELLIGIBILITY, SIMILARITY, Truth, cells_of
 
-TERMS = (("source", "speaker_set"), ("speaker_set",), ("source",), ("system",))
+TERMS = {
+    ("source", "speaker_set"): "the difference in gain between two speaker sets",
+    ("speaker_set",): "the difference between two speaker sets",
+    ("source",): "the gain from original to clone",
+    ("system",): "the difference between the first two systems",
+}
 """Power is for the first of these that the layout has, between the first two levels of each factor."""
 
 
@@ -46,20 +52,67 @@ class Scenario:
         )
         return replace(self, truth=replace(self.truth, means=self._means + (effect - self.effect) * later))
 
-    def with_sds(self, sds: Mapping[Group, float]) -> "Scenario":
-        """Set or add random effects, each named as in a formula: a unit, and any factors after it."""
+    def with_sds(self, sds: Mapping[Group, float | Sequence[float]]) -> "Scenario":
+        """Set or add random effects, each named as in a formula: a unit, and any factors after it.
+
+        `speaker` may have an SD for each speaker set.
+        """
         factors = FACTORS if self.layout.originals else FACTORS[1:]
         units = [unit for unit in UNITS if unit != "recording" or self.layout.originals]
-        changed = dict(self.truth.sds)
-        for (unit, *within), sd in sds.items():
-            if unit not in units or not set(within) <= set(factors) or not 0 <= sd <= 20:
+        truth = self.truth
+        for group, given in sds.items():
+            values = tuple(np.atleast_1d(np.array(given)).tolist())
+            if len(values) > 1 and (group, len(values)) != (("speaker",), self.layout.sets):
+                sets = counted(self.layout.sets, "speaker set")
                 raise InputError(
-                    f"{':'.join([unit, *within])}={sd:g} is not a random effect's SD. Give one from "
-                    f"0 to 20 for {listed(units, 'or')}, alone or joined by colons to "
-                    f"{listed(factors, 'or')}."
+                    f"Give {':'.join(group)} one SD. Only speaker takes one for each of the {sets}."
                 )
-            changed[unit, *(factor for factor in factors if factor in within)] = sd
-        return replace(self, truth=replace(self.truth, sds=changed))
+            for sd in values:
+                truth = replace(truth, sds=changed_sds(truth.sds, {group: sd}, units, factors))
+            if group == ("speaker",):
+                truth = replace(truth, speaker_sds=values if len(values) > 1 else ())
+        return replace(self, truth=truth)
+
+    @property
+    def fewest_speakers(self) -> int:
+        return self.layout.fewest_speakers
+
+    def answers_each(self) -> int:
+        """How many ratings one listener gives."""
+        return min(self.layout.trials, self.layout.size) * (2 if self.layout.originals else 1)
+
+    def problems(self) -> list[str]:
+        if self.layout.speakers >= self.fewest_speakers:
+            return []
+        return [
+            f"This design needs at least {self.fewest_speakers} speakers per set to show how speakers vary."
+        ]
+
+    def p_values(self, listeners: int, studies: int, generator: np.random.Generator) -> list[float]:
+        """What the reports of so many simulated studies would conclude from; NaN where they could not."""
+        plan = plan_model(self.layout.answers(listeners, generator))
+        results = []
+        for _ in range(studies):
+            study = replace(plan, data=plan.data.assign(rating=self.truth.draw(plan.data, generator)))
+            if study.data["rating"].nunique() < 2 or not set(self.term) <= set(plan.factors):
+                results.append(math.nan)
+            else:
+                results.append(Cells(study.ordinal_fit(), study).family(self.term).rows["p_holm"].iloc[0])
+        return results
+
+    def assumptions(self) -> list[str]:
+        layout, truth = self.layout, self.truth
+        cloning = "each cloning every speaker" if layout.crossed else "one for each speaker"
+        sds = {group: number(sd) for group, sd in truth.sds.items() if sd}
+        if truth.speaker_sds:
+            sds["speaker",] = f"{listed(map(number, truth.speaker_sds))} by set"
+        return [
+            f"Simulated power for {TERMS[self.term]}: {number(self.effect)} logits.",
+            f"Design: {counted(layout.sets, 'speaker set')}; {counted(layout.systems, 'system')}, {cloning}; "
+            f"{counted(layout.items, 'sentence')} per speaker; up to {counted(layout.trials, 'trial')} per "
+            f"listener; {len(truth.thresholds) + 1} points.",
+            f"SDs in logits: {', '.join(':'.join(group) + ' ' + sd for group, sd in sds.items()) or 'none'}.",
+        ]
 
     def with_speakers(self, speakers: int) -> "Scenario":
         return replace(self, layout=replace(self.layout, speakers=speakers))
@@ -73,19 +126,20 @@ class Scenario:
         rows = replace(layout, trials=layout.size).answers(1, np.random.default_rng(0))
         cells = np.ravel_multi_index(cells_of(rows), self._shape)
         rows["weight"] = self._weights.ravel()[cells] / np.bincount(cells)[cells]
+        sds = {group: np.array(sd) for group, sd in self.truth.sds.items()}
+        sds["speaker",] = self.truth.speaker_sd_of(rows)
         variance = sum(
-            sd**2 * (rows.groupby(list(group), observed=True)["weight"].sum() ** 2).sum()
-            for group, sd in self.truth.sds.items()
+            ((rows["weight"] * sd).groupby([rows[unit] for unit in group], observed=True).sum() ** 2).sum()
+            for group, sd in sds.items()
             if "listener" not in group and set(group) <= set(rows)
         )
         df = layout.sets * (layout.speakers - (1 if layout.crossed else layout.systems))
         if layout.crossed and "system" in self.term:
             df *= layout.systems - 1
-        critical = stdtrit(df, 1 - ALPHA / 2)
-        shift = min(abs(self.effect) / max(math.sqrt(variance), 1e-9), 1e3)
-        return float(
-            np.nansum([nctdtr(df, shift, -critical), 1 - np.nan_to_num(nctdtr(df, shift, critical))])
-        )
+        if "speaker_set" in self.term and any(by_set := np.square(self.truth.speaker_sds)):
+            # As in Welch's test, sets that vary unequally leave fewer degrees of freedom.
+            return t_test_power(self.effect, variance, df * by_set.mean() ** 2 / np.mean(by_set**2), ALPHA)
+        return t_test_power(self.effect, variance, df, ALPHA)
 
     @property
     def _shape(self) -> tuple[int, int, int]:
@@ -116,6 +170,27 @@ class Scenario:
         return reduce(np.multiply.outer, axes)
 
 
+def t_test_power(effect: float, variance: float, df: float, level: float) -> float:
+    """Of a two-sided test of an estimate with this variance."""
+    critical = stdtrit(df, 1 - level / 2)
+    shift = min(abs(effect) / max(math.sqrt(variance), 1e-9), 1e3)
+    return float(np.nansum([nctdtr(df, shift, -critical), 1 - np.nan_to_num(nctdtr(df, shift, critical))]))
+
+
+def changed_sds(
+    sds: Mapping[Group, float], changes: Mapping[Group, float], units: Sequence[str], factors: Sequence[str]
+) -> dict[Group, float]:
+    changed = dict(sds)
+    for (unit, *within), sd in changes.items():
+        if unit not in units or not set(within) <= set(factors) or not 0 <= sd <= 20:
+            raise InputError(
+                f"{':'.join([unit, *within])}={sd:g} is not a random effect's SD. Give one from 0 to 20 for "
+                f"{listed(units, 'or')}, alone or joined by colons to {listed(factors, 'or')}."
+            )
+        changed[unit, *(factor for factor in factors if factor in within)] = sd
+    return changed
+
+
 def from_pilot(answers: pd.DataFrame) -> Scenario:
     """The design, cell means, SDs and thresholds of the concluding model for one question's answers.
 
@@ -132,17 +207,23 @@ def from_pilot(answers: pd.DataFrame) -> Scenario:
         )
     layout = Layout.of(plan.data)
     means = cells.estimates.reshape([len(cells.levels.get(factor, [""])) for factor in FACTORS])
+    sds = pilot_sds(plan, fit, (INTELLIGIBILITY if layout.originals else SIMILARITY).sds)
+    thresholds = fit.thresholds["estimate"]
+    return Scenario(layout, Truth(means, sds, tuple(thresholds - thresholds.mean())))
+
+
+def pilot_sds(plan: ModelPlan, fit: Fit, assumed: Mapping[Group, float]) -> dict[Group, float]:
+    """A fit's SDs, pooled over speaker sets. Where it cannot show how speakers vary, `assumed` does."""
     variances: dict[Group, list[float]] = {}
     for grouping, term in zip(fit.design.groupings, fit.random, strict=True):
         variances.setdefault(grouping.group, []).append(term.sd[0] ** 2)
-    fitted = {group: math.sqrt(np.mean(by_set)) for group, by_set in variances.items()}
     # Variance that the pilot cannot place goes to speakers, where adding sentences does not shrink it.
     sds = {
-        next((alike for alike in (group, *others) if alike[0] == "speaker"), group): float(fitted[group])
+        next((alike for alike in (group, *others) if alike[0] == "speaker"), group): math.sqrt(
+            np.mean(variances[group])
+        )
         for group, others in plan.groups.items()
     }
     if "speaker" in plan.data and ("speaker",) not in plan.groups:
-        assumed = (INTELLIGIBILITY if layout.originals else SIMILARITY).sds
-        sds = {group: sd for group, sd in assumed.items() if group[0] == "speaker"} | sds
-    thresholds = fit.thresholds["estimate"]
-    return Scenario(layout, Truth(means, sds, tuple(thresholds - thresholds.mean())))
+        return {group: sd for group, sd in assumed.items() if group[0] == "speaker"} | sds
+    return sds

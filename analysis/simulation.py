@@ -27,6 +27,8 @@ class Truth:
     """Source × speaker set × system, each by its order. A design with more levels starts over."""
     sds: Mapping[Group, float]
     thresholds: tuple[float, ...]
+    speaker_sds: tuple[float, ...] = ()
+    """An SD of speakers for each speaker set, by its order, in place of the one in `sds`."""
 
     def on_scale(self, points: int) -> "Truth":
         """The same truth, with the latent range cut into another number of equal steps."""
@@ -38,10 +40,19 @@ class Truth:
     def draw(self, trials: pd.DataFrame, seed: np.random.Generator, shift: ArrayLike = 0) -> np.ndarray:
         """One rating for each row, with `shift` added to its mean. Effects on absent columns are left out."""
         random = {":".join(group): sd for group, sd in self.sds.items() if set(group) <= set(trials)}
-        formula = " + ".join(["rating ~ mean", *(f"(1|{group})" for group in random)])
         cells = np.ravel_multi_index(cells_of(trials), self.means.shape, mode="wrap")
         rows = trials.assign(mean=self.means.ravel()[cells] + np.asarray(shift))
+        if self.speaker_sds:
+            random.pop("speaker", None)
+            speaker, speakers = pd.factorize(trials["speaker"])
+            rows["mean"] += seed.normal(size=len(speakers))[speaker] * self.speaker_sd_of(trials)
+        formula = " + ".join(["rating ~ mean", *(f"(1|{group})" for group in random)])
         return draw_ratings(rows, formula, Parameters({"mean": 1}, random, self.thresholds), seed)
+
+    def speaker_sd_of(self, trials: pd.DataFrame) -> np.ndarray:
+        """For each row, the SD of the speakers in its set."""
+        sds = self.speaker_sds or (self.sds.get(("speaker",), 0),)
+        return np.take(sds, trials["speaker_set"].cat.codes.to_numpy(), mode="wrap")
 
 
 SIMILARITY = Truth(

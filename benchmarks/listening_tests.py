@@ -32,6 +32,18 @@ class Panel:
     uneven: bool = False
     """Listeners give from a fifth to several times the usual number of answers."""
 
+    @property
+    def own(self):
+        return self._sampled(OWN_TO_A_SYSTEM)
+
+    @property
+    def common(self):
+        return self._sampled(COMMON)
+
+    def _sampled(self, sds):
+        """A study of one voice is about that voice, so nothing about the speaker is left to chance."""
+        return {columns: sd for columns, sd in sds.items() if columns != ("speaker",) or self.speakers > 1}
+
     def deal(self, conditions: list[str], rng: np.random.Generator, *, together=False) -> pd.DataFrame:
         """A row for each answer. With `together`, a listener hears every condition on the same sentences."""
         pool = self.speakers * self.sentences
@@ -63,16 +75,18 @@ def variance(sds):
 def rated(panel, qualities, rng):
     """MOS ratings, and each system's true mean."""
     rows = panel.deal(list(qualities), rng)
-    latent = rows["system"].map(qualities) + effects(rng, rows, COMMON)
-    latent += effects(rng, rows, OWN_TO_A_SYSTEM, "system") + rng.normal(0, 0.8, len(rows))
+    latent = rows["system"].map(qualities) + effects(rng, rows, panel.common)
+    latent += effects(rng, rows, panel.own, "system") + rng.normal(0, 0.8, len(rows))
     rating = 1.0 + np.digitize(latent, MOS_CUTS)
-    return rows.assign(rating=rating, value=rating), {name: true_mos(q) for name, q in qualities.items()}
+    return rows.assign(rating=rating, value=rating), {
+        name: true_mos(panel, q) for name, q in qualities.items()
+    }
 
 
-def true_mos(quality):
+def true_mos(panel, quality):
     return (
         1
-        + norm.cdf((quality - MOS_CUTS) / np.sqrt(variance(COMMON) + variance(OWN_TO_A_SYSTEM) + 0.64)).sum()
+        + norm.cdf((quality - MOS_CUTS) / np.sqrt(variance(panel.common) + variance(panel.own) + 0.64)).sum()
     )
 
 
@@ -81,10 +95,10 @@ def mushra(panel, qualities, rng):
     rows = panel.deal(list(qualities), rng, together=True)
     rows["trial"] = rows["listener"] + "-" + rows["speaker"] + "-" + rows["item"]
     page = {("trial",): 0.3}
-    latent = effects(rng, rows, COMMON | page) + effects(rng, rows, OWN_TO_A_SYSTEM, "system")
+    latent = effects(rng, rows, panel.common | page) + effects(rng, rows, panel.own, "system")
     latent += rng.normal(0, 0.7, len(rows))
     score = np.clip(np.round(rows["system"].map(qualities) + 20 * latent), 0, 100)
-    spread = 20 * np.sqrt(variance(COMMON | page) + variance(OWN_TO_A_SYSTEM) + 0.49)
+    spread = 20 * np.sqrt(variance(panel.common | page) + variance(panel.own) + 0.49)
     truth = {name: norm.cdf((q - np.arange(0.5, 100)) / spread).sum() for name, q in qualities.items()}
     role = np.where(rows["system"] == "original", "hidden_reference", "test")
     return rows.assign(score=score, value=score, slot_role=role), truth
@@ -96,7 +110,7 @@ def compared(panel, qualities, pairings, lean, cuts, rng):
     rows = panel.deal(list(names), rng)
     tested, baseline = (rows["system"].map({n: pair[end] for n, pair in names.items()}) for end in (0, 1))
     both = pd.concat([rows.assign(system=tested), rows.assign(system=baseline)])
-    heard = both["system"].map(qualities).to_numpy() + effects(rng, both, OWN_TO_A_SYSTEM, "system")
+    heard = both["system"].map(qualities).to_numpy() + effects(rng, both, panel.own, "system")
     side = rng.choice([1, -1], len(rows))
     latent = heard[: len(rows)] - heard[len(rows) :] + rng.normal(0, 1, len(rows))
     latent += side * (lean + effects(rng, rows, {("listener",): SIDE_SD}))
@@ -108,20 +122,32 @@ def compared(panel, qualities, pairings, lean, cuts, rng):
     )
 
 
-def true_shares(advantage, cuts):
+def signed_ratings(panel, qualities, pairings, lean, rng):
+    rows = compared(panel, qualities, pairings, lean, CMOS_CUTS, rng)
+    return rows.assign(rating=rows["step"] + 4, value=rows["step"]).drop(columns="step")
+
+
+def preferences(panel, qualities, pairings, lean, rng):
+    rows = compared(panel, qualities, pairings, lean, AB_CUTS, rng)
+    step = rows.pop("step")
+    chosen = np.select([step > 0, step < 0], [rows["tested_system"], rows["baseline_system"]], "")
+    return rows.assign(response=chosen, tie=(step == 0) * 1.0)
+
+
+def true_shares(panel, advantage, cuts):
     """The share of each step, lowest first, when one sound has this latent advantage."""
-    spread = np.sqrt(1 + 2 * variance(OWN_TO_A_SYSTEM) + SIDE_SD**2)
+    spread = np.sqrt(1 + 2 * variance(panel.own) + SIDE_SD**2)
     return np.diff(norm.cdf((cuts - advantage) / spread), prepend=0, append=1)
 
 
-def true_step(advantage, cuts):
-    return true_shares(advantage, cuts) @ (np.arange(len(cuts) + 1) - len(cuts) / 2)
+def true_step(panel, advantage, cuts):
+    return true_shares(panel, advantage, cuts) @ (np.arange(len(cuts) + 1) - len(cuts) / 2)
 
 
 def abx(panel, separations, lean, rng):
     """ABX trials against real speech. How far a sound stands out varies by a factor, so none stays none."""
     rows = panel.deal(list(separations), rng)
-    separation = rows["system"].map(separations) * np.exp(effects(rng, rows, OWN_TO_A_SYSTEM, "system"))
+    separation = rows["system"].map(separations) * np.exp(effects(rng, rows, panel.own, "system"))
     tested_first, x_first = rng.random((2, len(rows))) < 0.5
     evidence = np.where(x_first, 1, -1) * separation + lean + effects(rng, rows, {("listener",): SIDE_SD})
     chose_first = evidence + rng.normal(0, 1, len(rows)) > 0
@@ -135,9 +161,9 @@ def abx(panel, separations, lean, rng):
     )
 
 
-def true_abx(separation, lean):
+def true_abx(panel, separation, lean):
     """The share correct, and the d′ that independent observations need for these hits and false alarms."""
-    factors = np.exp(norm.ppf(np.arange(0.5, 4000) / 4000) * np.sqrt(variance(OWN_TO_A_SYSTEM)))
+    factors = np.exp(norm.ppf(np.arange(0.5, 4000) / 4000) * np.sqrt(variance(panel.own)))
     hits, false_alarms = (
         norm.cdf((sign * separation * factors + lean) / np.hypot(1, SIDE_SD)).mean() for sign in (1, -1)
     )
@@ -151,13 +177,11 @@ def true_abx(separation, lean):
 
 
 def detected(panel, d_primes, criterion, rng):
-    """Real or fake, with each system's true hit rate. Real speech sits at zero, and has the false alarms."""
+    """Real or fake. Real speech sits at zero, and has the false alarms."""
     places = {"original": 0.0, **d_primes}
     rows = panel.deal(list(places), rng)
-    evidence = rows["system"].map(places) + effects(rng, rows, COMMON)
-    evidence += effects(rng, rows, OWN_TO_A_SYSTEM, "system") + rng.normal(0, 1, len(rows))
+    evidence = rows["system"].map(places) + effects(rng, rows, panel.common)
+    evidence += effects(rng, rows, panel.own, "system") + rng.normal(0, 1, len(rows))
     rows = rows.assign(signal=(rows["system"] != "original") * 1.0, said_signal=(evidence > criterion) * 1.0)
-    spread = np.sqrt(1 + variance(COMMON) + variance(OWN_TO_A_SYSTEM))
-    rates = {name: norm.cdf((place - criterion) / spread) for name, place in places.items()}
     rows["response"] = np.where(rows["said_signal"] == 1, "fake", "real")
-    return rows.assign(correct=(rows["signal"] == rows["said_signal"]) * 1.0), rates
+    return rows.assign(correct=(rows["signal"] == rows["said_signal"]) * 1.0)

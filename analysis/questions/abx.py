@@ -30,7 +30,7 @@ METHOD = (
 def analyse_abx(answers: pd.DataFrame, question: Question, options: Options) -> Section:
     if not filled(answers, "correct").all():
         raise InputError("Every ABX answer needs 1 or 0 in the column correct.")
-    trials = _conditions(answers)
+    trials = with_conditions(answers)
     # A side bias lowers the share correct on either side, so there is nothing to take out of it.
     contests = Contests.of(trials.assign(value=trials["correct"].astype(float), side=0), 0.5, (0, 1))
     table = _table(contests, trials)
@@ -54,7 +54,7 @@ def analyse_abx(answers: pd.DataFrame, question: Question, options: Options) -> 
     )
 
 
-def _conditions(answers: pd.DataFrame) -> pd.DataFrame:
+def with_conditions(answers: pd.DataFrame) -> pd.DataFrame:
     """Pairings where the table names both sounds' systems. Otherwise each `system` is a condition."""
     if filled(answers, PAIR[0]).all():
         return with_pairings(answers)

@@ -143,7 +143,22 @@ class Contests:
             f"One ranking was estimated from all pairings by {model}, with a term for the side. Its errors "
             "were clustered by listener, speaker and sentence, and all pairs tested with Holm's adjustment."
         )
-        return section + standings.section() + self._leader(standings, question) + Section(methods=(method,))
+        section += Section(notes=self._disagreements(standings), methods=(method,))
+        return section + standings.section() + self._leader(standings, question)
+
+    def _disagreements(self, standings: Standings) -> tuple[str, ...]:
+        tested = self.rows.dropna(subset="p_holm")
+        differing = [
+            str(pairing)
+            for pairing, (one, other, p) in tested[[*PAIR, "p_holm"]].iterrows()
+            if (p < ALPHA) != (abs(standings.outcomes[other][one]) == 1)
+        ]
+        if not differing:
+            return ()
+        return (
+            f"For {some(differing)}, the letters and the pairing's own test disagree. The letters draw on "
+            "all pairings and allow for comparing every pair; the pairing's test uses its own trials alone.",
+        )
 
     def _sizes(self) -> pd.DataFrame:
         both = self.trials.melt("listener", PAIR, var_name="role", value_name="system")

@@ -13,8 +13,9 @@ from ..results import ALPHA, Figure, FittedModel, Options, Question, Section, Ta
 from ..systems.leaders import pairs_finding
 from ..systems.methods import procedure
 from ..systems.rated import standings_of
-from ..systems.roles import named
+from ..systems.roles import ORIGINAL, named
 from ..systems.standings import LETTERS, effect_of
+from .contests import MOST_SENTENCES
 from .d_prime import corrected_rate, yes_no
 from .probit import DetectionDesign, ProbitModel
 
@@ -53,8 +54,8 @@ def analyse_detection(answers: pd.DataFrame, question: Question, options: Option
     )
     section += _shown(table, signal) + Section(tables=(_counts(design), *_by_confidence(trials)))
     given = Tally(answers).where(question=question.name)
-    # The hardest system to detect is the news, and the easiest gives the range.
-    for name in dict.fromkeys(table["system"].iloc[[-1, 0]]):
+    told = table if len(table) <= MOST_SENTENCES else table[table["system"] != ORIGINAL].iloc[[0, -1]]
+    for name in told["system"]:
         section += _told(name, tests, design, given, question)
     if len(table) > 1:
         findings = (_summary(table, question), pairs_finding(standings, "d′"))

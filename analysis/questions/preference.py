@@ -26,7 +26,7 @@ METHOD = (
 
 
 def analyse_preference(answers: pd.DataFrame, question: Question, options: Options) -> Section:
-    trials = _scored(with_pairings(answers if filled(answers, PAIR[0]).any() else _from_options(answers)))
+    trials = scored_choices(answers)
     contests = Contests.of(facing_one_way(trials, 1 - trials["value"]), 0.5, (0, 1))
     counts = pd.crosstab(contests.trials["pairing"], contests.trials["value"])
     counts = counts.reindex(columns=[1, 0.5, 0], fill_value=0).set_axis(list(PARTS), axis=1)
@@ -48,6 +48,8 @@ def analyse_preference(answers: pd.DataFrame, question: Question, options: Optio
 
 def _from_options(answers: pd.DataFrame) -> pd.DataFrame:
     """Exports of version 0.1.0 name the two systems only in `options`, joined by a semicolon."""
+    if not filled(answers, "options").any():
+        return answers
     offered = answers[filled(answers, "options")]
     chosen = offered.groupby("options")["response"].unique()
     systems = {str(text): _two_systems(str(text), responses) for text, responses in chosen.items()}
@@ -67,8 +69,9 @@ def _two_systems(options: str, responses: Collection[str]) -> tuple[str, str]:
     raise InputError(f"The options {options!r} are not two systems that include every response to them.")
 
 
-def _scored(trials: pd.DataFrame) -> pd.DataFrame:
+def scored_choices(answers: pd.DataFrame) -> pd.DataFrame:
     """With `value` 1 where the tested system was chosen, 0 for the baseline and 0.5 for a tie."""
+    trials = with_pairings(answers if filled(answers, PAIR[0]).any() else _from_options(answers))
     tested, baseline = (trials["response"] == trials[column] for column in PAIR)
     tie = trials["tie"] == 1 if "tie" in trials else pd.Series(False, trials.index)
     if (neither := ~(tested | baseline | tie)).any():

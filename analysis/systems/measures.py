@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import pandas as pd
 
-from ..clones.scores import SCORES
+from ..clones.scores import SCORES, metrics_of
 from ..inference.answers import filled
 from ..inference.intervals import FEWEST_CLUSTERS, rank_correlation
 from ..report.findings import Evidence, Finding
@@ -22,16 +22,16 @@ SHOWN = {
 
 
 def compare_measures(asked: Mapping[Question, Section], scores: pd.DataFrame | None) -> Section | None:
-    """None unless some question has a table of systems."""
+    """None unless a question has a table of systems, and there is another such question or a metric."""
     results = {
         question: _result(table.rows)
         for question, section in asked.items()
         for table in section.tables
         if table.name == "systems"
     }
-    if not results:
-        return None
     metrics = _metrics(scores)
+    if not results or len(results) + len(metrics.columns) < 2:
+        return None
     columns = [
         result.add_prefix(f"{question.name}_").rename(columns={f"{question.name}_value": question.name})
         for question, result in results.items()
@@ -44,7 +44,7 @@ def compare_measures(asked: Mapping[Question, Section], scores: pd.DataFrame | N
     )
     if len(metrics.columns):
         caption += " Objective metrics are means over the system's recordings."
-    table = Table("overview", caption, overview, "concluding", folded=len(results) + len(metrics.columns) < 2)
+    table = Table("overview", caption, overview, "concluding")
     return Section("systems", "All measures by system", tables=(table,)) + _correlations(results, metrics)
 
 
@@ -59,9 +59,7 @@ def _result(systems: pd.DataFrame) -> pd.DataFrame:
 def _metrics(scores: pd.DataFrame | None) -> pd.DataFrame:
     if scores is None or not filled(scores, "system").any():
         return pd.DataFrame()
-    return scores.groupby(system_heard(scores))[
-        [name for name in SCORES if filled(scores, name).any()]
-    ].mean()
+    return scores.groupby(system_heard(scores))[list(metrics_of(scores))].mean()
 
 
 def _correlations(results: Mapping[Question, pd.DataFrame], metrics: pd.DataFrame) -> Section:
@@ -71,7 +69,7 @@ def _correlations(results: Mapping[Question, pd.DataFrame], metrics: pd.DataFram
             both = pd.DataFrame({"x": metrics[score], "y": result["value"]}).dropna()
             if len(both) < 3 or both.nunique().min() < 2:
                 continue
-            name, matching = SCORES[score]
+            name, matching = SCORES.get(score, (score, (question.name,)))
             correlation = rank_correlation(both["x"], both["y"], both.index.to_series())
             size = {"question": question.label, "metric": name, "systems": len(both)}
             rows.append({**size, **asdict(correlation), "pearson_r": both["x"].corr(both["y"])})

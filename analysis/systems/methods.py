@@ -5,11 +5,14 @@ import pandas as pd
 from ..inference.answers import filled
 from ..report.wording import counted, listed, number
 from ..results import Question
+from .roles import system_heard
 
 
 def procedure(answers: pd.DataFrame, question: Question, noun: str, per: str = "system") -> tuple[str, ...]:
     """Sentences for the methods. `noun` is what one answer is called, and `per` the column of conditions."""
-    conditions = answers.groupby(per, observed=True).size()
+    conditions = pd.Series(dtype=int)
+    if per in answers:
+        conditions = (system_heard(answers) if per == "system" else answers[per]).value_counts()
     sampled = [
         counted(answers[column].nunique(), name)
         for column, name in (("speaker", "speaker"), ("item", "sentence"))

@@ -6,7 +6,7 @@ import pandas as pd
 
 from ..report.findings import Finding
 from ..report.sentences import only_these
-from ..report.wording import number
+from ..report.wording import counted, number
 from ..results import Section, Table
 from .differences import equivalence, plain_differences, with_equivalence
 from .rated import MODEL, Rated
@@ -55,11 +55,12 @@ def _leader(rated: Rated, tests: pd.DataFrame, name: str) -> Section:
         return Section(findings=(Finding(claim, "; the difference could not be tested."),))
     evidence = effect.evidence("", decimals)
     verdict = f", {'a' if effect.reliable else 'not a'} reliable difference {only_these(rated.plan)}".rstrip()
-    finding = Finding(claim, verdict, " ", evidence, ".")
     outcome = rated.standings.outcomes.loc[leader, real]
     if pd.notna(outcome) and bool(outcome) != effect.reliable:
-        letters = "do not separate them" if effect.reliable else "do separate them"
-        finding = Finding(finding, f" The table's letters, from the model's test of all pairs, {letters}.")
+        pairs = counted(len(rated.standings.pairs), "pair")
+        finds = "does not separate" if effect.reliable else "separates"
+        verdict += f", though the model's test of all {pairs}, which gives the letters, {finds} them"
+    finding = Finding(claim, verdict, " ", evidence, ".")
     if not effect.reliable:
         verdict += f"; it could be up to {number(-evidence.lower, decimals)} below"
     return Section(findings=(finding,), headlines=(Finding(claim, verdict, "."),))

@@ -13,7 +13,6 @@ from ..report.wording import capital, counted, number, some
 from ..results import Figure, Options, Question, Section, Table
 from .differences import plain_differences
 from .leaders import lead_clause, lead_evidence, pairs_finding, reordered, rivals_of
-from .methods import procedure
 from .rated import MODEL, Rated
 from .real_speech import against_real_speech
 from .roles import REAL, SYNTHETIC, roles_of, system_heard
@@ -34,11 +33,10 @@ def analyse_systems(
         return Section()
     rated, roles = Rated(answers, question, plan, fit), roles_of(answers)
     table = _table(rated)
-    noun = "rating" if question.analysis == "ordinal" else "answer"
     section = _shown(table, roles, rated) + rated.standings.section(MODEL)
     section += Section(
         notes=(*reordered(table, lowest_first=rated.lowest_first), *_unranked(table)),
-        methods=(*procedure(answers.assign(system=system_heard(answers)), question, noun), METHOD),
+        methods=(METHOD,),
     )
     if "source" in plan.crossed:
         return replace(

@@ -1,7 +1,6 @@
 """`soundalike power`"""
 
 import math
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -22,8 +21,14 @@ def command(
         Path | None,
         Option(metavar="DIR|TRIALS", help="Answers to take means and SDs from, and without DIR the design."),
     ] = None,
-    question: Annotated[str | None, Option(help="The rating question. Default: similarity.")] = None,
+    question: Annotated[
+        str | None, Option(help="The question, or without DIR its type, such as abx. Default: similarity.")
+    ] = None,
     effect: Annotated[float | None, Option(min=-20, max=20, help="The true effect, in logits.")] = None,
+    difference: Annotated[
+        float | None,
+        Option(help="Instead of --effect, a difference between systems: in points, percentage points or d′."),
+    ] = None,
     sd: Annotated[
         list[str] | None,
         Option(metavar="GROUP=SD", help="A random effect's SD in logits, such as speaker=0.8; repeatable."),
@@ -35,9 +40,9 @@ def command(
     ] = None,
     excluded: Annotated[
         float | None,
-        Option(min=0, max=0.99, help="The share of listeners excluded. Default: the pilot's, or 0.5."),
+        Option(min=0, max=0.99, help="The share of listeners excluded. Default: the pilot's, or assumed."),
     ] = None,
-    systems: Annotated[int | None, Option(min=1, max=100, help="Systems.")] = None,
+    systems: Annotated[int | None, Option(min=1, max=100, help="Systems, or pairings of systems.")] = None,
     crossed: Annotated[
         bool | None, Option("--crossed/--nested", help="Every system clones every speaker, or one each.")
     ] = None,
@@ -56,27 +61,31 @@ def command(
     """Find how many listeners and speakers a study needs, by simulating it.
 
     Example: soundalike power --effect 0.7 --speakers 10,15,20
+
+    Example: soundalike power --question naturalness --difference 0.2 --systems 5
     """
     from ...analysis.power import simulate_power
     from ...analysis.report import power_summary as summary
     from ...analysis.report.figures import draw
     from ...analysis.results import REHEARSAL
+    from ...analysis.scenario import Scenario
     from ..exchange.planning import starting_point
     from ..exchange.tables import write_table
 
     recruited, sds = _counts(listeners, "--listeners"), dict(map(_sd, sd or ()))
-    start = starting_point(study, pilot, question)
+    if effect is not None and difference is not None:
+        raise InputError("Give the size of the effect once: as --effect, in logits, or as --difference.")
+    start = starting_point(study, pilot, question, between_systems=difference is not None)
     changes: dict[str, Any] = {"systems": systems, "crossed": crossed, "items": items, "trials": trials}
-    layout = replace(
-        start.scenario.layout, **{name: given for name, given in changes.items() if given is not None}
+    scenario = start.changed(
+        {name: given for name, given in changes.items() if given is not None}, sds, effect, difference
     )
-    scenario = replace(start.scenario, layout=layout).with_sds(sds)
-    if effect is not None:
-        scenario = scenario.with_effect(effect)
     excluded = start.excluded if excluded is None else excluded
-    around = [max(round(layout.speakers * times), layout.fewest_speakers) for times in (0.5, 1, 2)]
-    lines = [*summary.assumptions(scenario, excluded), start.origin]
-    lines += [f"The pilot holds {REHEARSAL}."] * start.rehearsal
+    around = [max(round(scenario.layout.speakers * times), scenario.fewest_speakers) for times in (0.5, 1, 2)]
+    per_set = isinstance(scenario, Scenario)
+    lines = [*scenario.assumptions(), f"{excluded:.0%} of listeners are excluded.", start.origin]
+    if start.rehearsal:
+        lines.append(f"The pilot holds {REHEARSAL}.")
     out.mkdir(parents=True, exist_ok=True)
     with progress("Simulating studies") as advance:
         table = simulate_power(
@@ -91,11 +100,11 @@ def command(
         )
     lines += [
         "",
-        summary.grid(table),
+        summary.grid(table, per_set=per_set),
         f"95% Monte Carlo intervals, from --studies {table['studies'][0]} --seed {seed}.",
     ]
-    text = "\n".join([*lines, "", *summary.advice(table, target)])
-    drawing = draw(summary.power_figure(table, target), (), rehearsal=start.rehearsal)
+    text = "\n".join([*lines, "", *summary.advice(table, target, per_set=per_set)])
+    drawing = draw(summary.power_figure(table, target, per_set=per_set), (), rehearsal=start.rehearsal)
     write_table(table.assign(rehearsal=True) if start.rehearsal else table, out / "power.csv")
     for suffix, content in {"txt": f"{text}\n".encode(), "svg": drawing.svg, "pdf": drawing.pdf}.items():
         (out / f"power.{suffix}").write_bytes(content)
@@ -113,9 +122,9 @@ def _counts(text: str, option: str) -> list[int]:
     return [int(part) for part in parts]
 
 
-def _sd(text: str) -> tuple[tuple[str, ...], float]:
-    group, _, value = text.partition("=")
+def _sd(text: str) -> tuple[tuple[str, ...], list[float]]:
+    group, _, values = text.partition("=")
     try:
-        return tuple(column.strip() for column in group.split(":")), float(value)
+        return tuple(column.strip() for column in group.split(":")), list(map(float, values.split(",")))
     except ValueError:
         raise InputError(f"--sd takes a group and a number, such as speaker=0.8, not {text}.") from None

@@ -45,7 +45,11 @@ def test_a_study_gives_the_design_and_a_pilot_the_effect(pilot, tmp_path):
         ({"sd": ["speaker"]}, "such as speaker=0.8"),
         ({"sd": ["speakers=1"]}, "listener, speaker, stimulus or item"),
         ({"sd": ["speaker=nan"]}, "from 0 to 20"),
-        ({"question": "naturalness"}, "similarity or intelligibility"),
+        ({"question": "loudness"}, "similarity, intelligibility, naturalness"),
+        ({"sd": ["listener=1,2"]}, "Give listener one SD"),
+        ({"question": "abx", "difference": 60}, "percentage points, and here lies between -50 and 50"),
+        ({"effect": 1, "difference": 1}, "once"),
+        ({"question": "mushra", "systems": 1}, "--systems 2 or more"),
     ],
 )
 def test_a_mistaken_option_is_named_with_its_remedy(options, words, tmp_path):
