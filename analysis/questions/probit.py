@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...stimuli.errors import InputError
-from ..inference.contrasts import TEST_COLUMNS
+from ..inference.contrasts import family_tests
 from ..inference.model_plan import ModelPlan, Preset, plan_model
 from ..models import Estimates, Fit
 
@@ -102,7 +102,7 @@ class ProbitModel:
 
     def table(self) -> pd.DataFrame:
         """By system: d′ as the `estimate`, with its test against zero; and the `bias` with its interval."""
-        tests = self.d_primes.table(family="systems").set_index("term")[TEST_COLUMNS]
-        bias = self.biases.table().set_index("term")
+        tests = family_tests(self.d_primes).set_axis(self.d_primes.labels["term"])
+        bias = family_tests(self.biases).set_axis(tests.index)
         tests = tests.assign(bias=bias["estimate"], bias_lower=bias["lower"], bias_upper=bias["upper"])
         return tests.rename_axis("system")

@@ -6,25 +6,24 @@ import pandas as pd
 from scipy.special import stdtr
 
 from ..inference.means import Sampling, averages
-from ..inference.model_plan import ModelPlan
-from ..models import Fit, holm
+from ..models import holm
 from ..report.findings import Evidence, Finding
 from ..report.wording import some
 from ..results import ALPHA, Section
 from .leaders import MOST_NAMED
+from .rated import Rated
 from .roles import named, system_heard
 from .standings import t_tests
 
 
-def plain_differences(plan: ModelPlan, fit: Fit, pairs: Sequence[tuple[str, str]]) -> pd.DataFrame:
+def plain_differences(rated: Rated, pairs: Sequence[tuple[str, str]]) -> pd.DataFrame:
     """For each `system` and `other`, the first one's mean `value` minus the second's, as one Holm family."""
     labels = pd.DataFrame(pairs, columns=["system", "other"])
-    codes, systems = pd.factorize(system_heard(plan.data))
+    codes, systems = pd.factorize(system_heard(rated.plan.data))
     means = averages(codes)
     first, second = (means[systems.get_indexer(pd.Index(labels[role]))] for role in ("system", "other"))
-    tests = t_tests(labels.join(Sampling(fit, plan.data).errors(first - second)))
-    span = plan.data["value"].max() - plan.data["value"].min()
-    return tests.assign(lower=tests["lower"].clip(lower=-span), upper=tests["upper"].clip(upper=span))
+    errors = Sampling(rated.fit, rated.plan.data).errors(first - second)
+    return rated.within_scale(t_tests(labels.join(errors)))
 
 
 def with_equivalence(tests: pd.DataFrame, margin: float) -> pd.DataFrame:

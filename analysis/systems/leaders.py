@@ -6,7 +6,7 @@ import pandas as pd
 from ..report.findings import Finding
 from ..report.wording import counted, some
 from .roles import named
-from .standings import Standings
+from .standings import Standings, bounded
 
 MOST_NAMED = 6
 
@@ -30,10 +30,10 @@ def lead_clause(standings: Standings, contenders: list[str]) -> str:
     return f"but not reliably ahead of {some(rivals, MOST_NAMED)}"
 
 
-def lead_evidence(standings: Standings, contenders: list[str], measure: str) -> Finding:
+def lead_evidence(standings: Standings, contenders: list[str], measure: str, span: float = np.inf) -> Finding:
     """The test of the leader against the second, with a space before it; nothing if there is no test."""
     effect = standings.effect(contenders[0], contenders[1], measure)
-    return Finding() if np.isnan(effect.p) else Finding(" ", effect.evidence(standings.unit))
+    return Finding() if np.isnan(effect.p) else Finding(" ", bounded(effect.evidence(standings.unit), span))
 
 
 def pairs_finding(standings: Standings, measure: str) -> Finding:

@@ -1,12 +1,12 @@
 """Standings from the model that a question's ratings were fitted with anyway."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from ..inference.contrasts import TEST_COLUMNS
+from ..inference.contrasts import TEST_COLUMNS, family_tests
 from ..inference.model_plan import ModelPlan
 from ..models import Estimates, Fit
 from ..report.findings import Tally
@@ -39,7 +39,18 @@ class Rated:
             otherwise[values.min() == rows["value"].max()] = np.inf
             otherwise[values.max() == rows["value"].min()] = -np.inf
         means, unit = _system_means(self.plan, self.fit), "logits" if ordinal else "points"
-        return standings_of(means, unit, otherwise, lowest_first=self.lowest_first)
+        standings = standings_of(means, unit, otherwise, lowest_first=self.lowest_first)
+        return standings if ordinal else replace(standings, pairs=self.within_scale(standings.pairs))
+
+    @property
+    def span(self) -> float:
+        """The most by which two means can differ."""
+        lowest, highest = self.question.limits or (-np.inf, np.inf)
+        return highest - lowest
+
+    def within_scale(self, differences: pd.DataFrame) -> pd.DataFrame:
+        ends = {end: differences[end].clip(-self.span, self.span) for end in ("lower", "upper")}
+        return differences.assign(**ends)
 
     def ratings_of(self, system: str) -> Tally:
         given = Tally(self.answers).where(question=self.question.name)
@@ -62,7 +73,7 @@ def standings_of(
     tests = pd.DataFrame(np.nan, known.index, TEST_COLUMNS)
     if len(known):
         differences = scores.contrast("term", list(zip(known["system"], known["other"], strict=True)))
-        tests = differences.table(family="pairs")[TEST_COLUMNS].set_axis(known.index)
+        tests = family_tests(differences).set_axis(known.index)
     return Standings(estimates, labels.join(tests), unit)
 
 

@@ -11,7 +11,7 @@ from ..results import Section, Table
 from .differences import equivalence, plain_differences, with_equivalence
 from .rated import MODEL, Rated
 from .roles import ORIGINAL, REAL
-from .standings import effect_of
+from .standings import bounded, effect_of
 
 METHOD = (
     "Differences from real speech are those of the plain means, with standard errors from the model's "
@@ -26,7 +26,7 @@ NOT_EQUIVALENCE = (
 def against_real_speech(rated: Rated, synthetic: list[str], real: str, margin: float | None) -> Section:
     """`synthetic` are in the order of their ranks."""
     question = rated.question
-    tests = plain_differences(rated.plan, rated.fit, [(system, real) for system in synthetic])
+    tests = plain_differences(rated, [(system, real) for system in synthetic])
     name = REAL if real == ORIGINAL else f"{REAL} ({real})"
     caption = f"Each system's mean minus that of {name}, in scale points."
     section = _leader(rated, tests, name) + Section(methods=(METHOD,))
@@ -53,7 +53,7 @@ def _leader(rated: Rated, tests: pd.DataFrame, name: str) -> Section:
     )
     if math.isnan(effect.p):
         return Section(findings=(Finding(claim, "; the difference could not be tested."),))
-    evidence = effect.evidence("", decimals)
+    evidence = bounded(effect.evidence("", decimals), rated.span)
     verdict = f", {'a' if effect.reliable else 'not a'} reliable difference {only_these(rated.plan)}".rstrip()
     outcome = rated.standings.outcomes.loc[leader, real]
     if pd.notna(outcome) and bool(outcome) != effect.reliable:

@@ -1,13 +1,15 @@
 """Systems in order, with the test of every pair of them. Ratings and paired comparisons both end here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
+from ..inference.contrasts import FEWEST_DF
 from ..models import holm
+from ..report.findings import Evidence
 from ..results import ALPHA, Effect, Figure, Section, Table
 from .letters import group_letters
 
@@ -79,6 +81,7 @@ def pairs_of(systems: pd.Index) -> tuple[pd.DataFrame, np.ndarray]:
 
 def t_tests(rows: pd.DataFrame) -> pd.DataFrame:
     """To `estimate`, `se` and `df`, add the interval and the test against zero, as one Holm family."""
+    rows = rows.assign(se=rows["se"].where(rows["df"] >= FEWEST_DF))
     statistic = rows["estimate"] / rows["se"]
     reach = rows["se"] * stdtrit(rows["df"], 1 - ALPHA / 2)
     p = 2 * stdtr(rows["df"], -statistic.abs())
@@ -103,3 +106,8 @@ def effect_of(
         df=row["df"],
         tests=int(tests["p_holm"].notna().sum()),
     )
+
+
+def bounded(evidence: Evidence, span: float) -> Evidence:
+    """With an interval that ends where a difference on a scale of this length must."""
+    return replace(evidence, lower=max(evidence.lower, -span), upper=min(evidence.upper, span))

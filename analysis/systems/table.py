@@ -1,5 +1,6 @@
 """The table of systems for a rated question: plain means beside one model's ranks and letters."""
 
+import math
 from dataclasses import replace
 
 import pandas as pd
@@ -36,6 +37,7 @@ def analyse_systems(
     section = _shown(table, roles, rated) + rated.standings.section(MODEL)
     section += Section(
         notes=(*reordered(table, lowest_first=rated.lowest_first), *_unranked(table)),
+        tables=(_spread(rated, table["system"]),) if question.analysis == "ordinal" else (),
         methods=(METHOD,),
     )
     if "source" in plan.crossed:
@@ -91,6 +93,19 @@ def _shown(table: pd.DataFrame, roles: "pd.Series[str]", rated: Rated) -> Sectio
     return Section(figures=(figure,), tables=(Table("systems", caption, table, "concluding", model=MODEL),))
 
 
+def _spread(rated: Rated, systems: "pd.Series[str]") -> Table:
+    system, values = system_heard(rated.answers), rated.answers["value"]
+    shares = pd.crosstab(system, values, normalize="index").rename(columns="share_{:g}".format)
+    lowest, highest = rated.question.limits or (values.min(), values.max())
+    above = (values > (lowest + highest) / 2).groupby(system).mean()
+    rows = shares.assign(share_above_middle=above, sd=values.groupby(system).std()).reindex(systems)
+    caption = (
+        "Each system's share of every rating and of those above the middle of the scale, and their SD. On a "
+        "scale from “different” to “same” speaker, the share above the middle is that of “same”."
+    )
+    return Table("systems_spread", caption, rows.rename_axis(columns=None).reset_index(), folded=True)
+
+
 def _unranked(table: pd.DataFrame) -> tuple[str, ...]:
     untested = list(table.loc[table["group"] == "", "system"])
     if not 0 < len(untested) < len(table):
@@ -114,9 +129,10 @@ def _leader(rated: Rated, table: pd.DataFrame, synthetic: list[str]) -> Section:
     if pd.notna(lower):
         size = Finding(size, " ", Evidence(lower=lower, upper=upper, decimals=decimals))
     standing = f", {lead_clause(standings, synthetic)} {only_these(rated.plan)}".rstrip()
-    finding = Finding(claim, size, standing, lead_evidence(standings, synthetic, question.name), ".")
+    span = rated.span if rated.fit.model == "lmm" else math.inf
+    finding = Finding(claim, size, standing, lead_evidence(standings, synthetic, question.name, span), ".")
     if rivals := rivals_of(standings, leader, synthetic):
-        gap = plain_differences(rated.plan, rated.fit, [(leader, rivals[0])]).iloc[0]
-        reach = number(max(-gap["lower"], gap["upper"]), decimals)
-        standing += f"; it could differ from {rivals[0]} by up to {reach}"
+        gap = plain_differences(rated, [(leader, rivals[0])]).iloc[0]
+        if not math.isnan(reach := max(-gap["lower"], gap["upper"])):
+            standing += f"; it could differ from {rivals[0]} by up to {number(reach, decimals)}"
     return Section(findings=(finding,), headlines=(Finding(claim, standing, "."),))

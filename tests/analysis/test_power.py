@@ -65,6 +65,20 @@ def test_more_sentences_shrink_the_stimulus_variance_and_not_the_speakers():
     assert scenario.with_effect(1).ceiling() == pytest.approx(two_sample_power(1, 2**0.5, 10))
 
 
+def test_each_speaker_set_may_have_its_own_sd():
+    scenario = replace(ONE_SYSTEM, layout=Layout(systems=1, speakers=200, trials=400))
+    truth = scenario.with_sds({("speaker",): (3, 0), ("listener",): 0}).truth
+    rows = scenario.layout.answers(20, np.random.default_rng(1))
+    rows["rating"] = truth.draw(rows, np.random.default_rng(1))
+    spread = (
+        rows.groupby(["speaker_set", "speaker"], observed=True)["rating"].mean().groupby("speaker_set").std()
+    )
+    assert spread["set 1"] > 3 * spread["set 2"]
+    # Only the first set's ten speakers then vary, as in a one-sample t test.
+    ceiling = ONE_SYSTEM.with_sds({("speaker",): (1, 0)}).with_effect(1).ceiling()
+    assert ceiling == pytest.approx(stats.nct(9, 10**0.5).sf(stats.t.ppf(0.975, 9)), abs=1e-4)
+
+
 def test_simulated_power_rises_with_listeners_to_that_of_the_t_test():
     table = simulate_power(
         ONE_SYSTEM.with_effect(1.6), listeners=[4, 80], speakers=[6], excluded=0.5, studies=60

@@ -36,7 +36,9 @@ def test_each_fake_is_set_against_real_speech():
 
 
 def test_a_system_with_both_kinds_of_trial_has_its_own_false_alarms():
-    rows = pd.concat(everything_heard(["original", "alder"]).assign(signal=signal) for signal in (0.0, 1.0))
+    rows = pd.concat(
+        everything_heard(["original", "alder"], 40).assign(signal=signal) for signal in (0.0, 1.0)
+    )
     rows = rows.assign(stimulus=rows["stimulus"] + rows["signal"].astype(str)).reset_index(drop=True)
     evidence = np.where(rows["system"] == "alder", 0.5 + rows["signal"], 2 * rows["signal"])
     question = Question("speaker", "categorical", type="same_different")

@@ -5,7 +5,7 @@ from scipy import stats
 
 from soundalike.analysis.inference.inputs import Inputs
 from soundalike.analysis.pipeline import analyse
-from soundalike.analysis.report.tables import latex
+from soundalike.analysis.report.latex import latex
 from support.standard_tests import rated
 
 

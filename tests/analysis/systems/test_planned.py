@@ -32,9 +32,9 @@ def test_a_difference_in_points_is_what_simulated_listeners_then_show():
 
 
 def test_where_listeners_are_alike_power_is_that_of_the_binomial_test():
-    planned = PlannedTest(ABX, replace(SMALL, speakers=1, systems=1, items=10, trials=10), {})
+    planned = PlannedTest(ABX, replace(SMALL, speakers=1, systems=1, items=200, trials=5), {})
     with parallel_config(backend="sequential"):
-        table = simulate_power(planned.with_difference(10), listeners=[20], speakers=[1], studies=60)
+        table = simulate_power(planned.with_difference(10), listeners=[40], speakers=[1], studies=40)
     critical = stats.binom.isf(0.025, 200, 0.5)
     assert table["lower"][0] < stats.binom.sf(critical, 200, 0.6) < table["upper"][0]
 

@@ -68,7 +68,7 @@ def test_a_system_gains_nothing_by_skipping_the_hard_speakers():
     rng = np.random.default_rng(1)
     rows = everything_heard(["alder", "birch", "skipper"], items=2)
     hard = rows["speaker"].astype(int) < 3
-    latent = 4 - 1.5 * hard - 0.5 * (rows["system"] == "skipper") + rng.normal(0, 0.6, len(rows))
+    latent = 4 - 2 * hard - 0.5 * (rows["system"] == "skipper") + rng.normal(0, 0.6, len(rows))
     rows = rows.assign(rating=latent.round().clip(1, 5), speaker_set=np.where(hard, "hard", "easy"))
     table = section_for(rows[~(hard & (rows["system"] == "skipper"))], MOS)[1]["systems"].set_index("system")
     assert (table["mean"].idxmax(), table["rank"].idxmax()) == ("skipper", "skipper")

@@ -16,10 +16,10 @@ def pilot(tmp_path_factory):
 
 
 def test_power_from_a_pilot_is_printed_tabulated_and_drawn(pilot, tmp_path):
-    options = ["--listeners", "8,16", "--speakers", "4", "--studies", 3, "--sd", "speaker=2", "--effect", 1]
+    options = ["--listeners", "8,16", "--speakers", "5", "--studies", 3, "--sd", "speaker=2", "--effect", 1]
     printed = run("power", "--pilot", pilot, *options, "--out", tmp_path).stdout
     assert "speaker sets: 1.00 logits" in printed
-    assert "With 4 speakers per set, more listeners cannot help" in printed
+    assert "With 5 speakers per set, more listeners cannot help" in printed
     assert printed.startswith((tmp_path / "power.txt").read_text())
     assert list(pd.read_csv(tmp_path / "power.csv")["retained"]) == [6, 12]
     assert "simulated rehearsal data" in printed
@@ -55,3 +55,23 @@ def test_a_study_gives_the_design_and_a_pilot_the_effect(pilot, tmp_path):
 def test_a_mistaken_option_is_named_with_its_remedy(options, words, tmp_path):
     with pytest.raises(InputError, match=words):
         command(**options, out=tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("block", "words"),
+    [
+        ({"present": "recordings", "questions": ["quality"]}, "two systems' means: 0.30 points"),
+        ({"present": "system_pairs", "questions": ["comparison"]}, "1 pairing, of which"),
+        (
+            {"present": "system_pairs", "questions": [{"type": "preference", "ties": True}]},
+            "share of choices",
+        ),
+        ({"present": "recordings", "questions": ["real_fake"]}, "2 systems, of which"),
+        ({"present": "mushra", "questions": ["mushra"], "low_pass_anchors": [3500]}, "4 systems, of which"),
+    ],
+)
+def test_a_study_of_a_standard_test_is_planned_as_that_test(block, words, tmp_path):
+    study = tone_study(tmp_path, design={"speakers": 4, "items": 2}, blocks=[block])
+    planned = starting_point(study.root, None, None, between_systems=True).changed({}, {}, None, None)
+    assert words in " ".join(planned.assumptions())
+    assert (planned.layout.speakers, planned.layout.items) == (4, 2)
