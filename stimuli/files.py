@@ -13,6 +13,8 @@ from typing import BinaryIO
 from .errors import InputError
 
 RESERVED = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
+RESERVE_BYTES = 500 * 2**20
+"""The room that an upload must leave on the disk, so that answers can still be saved."""
 _UNFINISHED_SET = ".soundalike-unfinished"
 
 

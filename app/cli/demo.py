@@ -21,7 +21,7 @@ def command(
     from ..rehearsal.crowd import simulate
     from ..rehearsal.demo import is_demo, make_demo, make_report, missing_listeners
     from ..study.folder import StudyFolder
-    from ..web.launch import free_port, launch
+    from ..web.launch import Network, free_port, launch
     from ..workspace.study import load_checked
 
     if serve:
@@ -38,4 +38,4 @@ def command(
     warn("Analysing the simulated answers.")
     print(f"Report:    {make_report(folder).resolve().as_uri()}")
     if serve:
-        launch(load_checked(path), _HOST, port)
+        launch(load_checked(path), Network(_HOST, port))

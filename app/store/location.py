@@ -10,10 +10,7 @@ from ...stimuli.files import write_atomically
 from ..study.folder import StudyFolder
 
 _WRITER = "soundalike writer "
-_OTHER_WRITERS = text(
-    "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() "
-    "AND starts_with(application_name, :any_writer) AND application_name <> :this_writer"
-)
+_CLIENTS = text("SELECT application_name FROM pg_stat_activity WHERE datname = current_database()")
 
 
 def refuse_if_served(folder: StudyFolder) -> None:
@@ -64,6 +61,11 @@ def writer_name(folder: StudyFolder) -> str:
     return f"{_WRITER}{folder.secret.stat().st_ino}"
 
 
+def writers(connection: Connection) -> set[str]:
+    """The `writer_name` of each folder that is writing to this PostgreSQL database."""
+    return {name for name in connection.execute(_CLIENTS).scalars() if name and name.startswith(_WRITER)}
+
+
 def claim_postgres(folder: StudyFolder, connection: Connection) -> None:
     """Refuse a copy of the folder, which names the original's database. A moved folder takes it over."""
     here = folder.root.resolve()
@@ -73,8 +75,7 @@ def claim_postgres(folder: StudyFolder, connection: Connection) -> None:
         and not home.root.samefile(here)
         and home.secret.read_bytes() == folder.secret.read_bytes()
     )
-    names = {"any_writer": _WRITER, "this_writer": writer_name(folder)}
-    if original_remains or connection.execute(_OTHER_WRITERS, names).scalar():
+    if original_remains or writers(connection) - {writer_name(folder)}:
         original = home.root if original_remains else "a study that is being served"
         raise InputError(
             f"{folder.root} is a copy of {original}, and would change that study's PostgreSQL database. "

@@ -1,7 +1,7 @@
 """Making a study's database ready. This runs once, before any worker starts."""
 
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
@@ -9,15 +9,12 @@ from sqlalchemy import Connection, func, insert, select, text
 
 from ...stimuli.errors import InputError, UnavailableError
 from ...stimuli.files import write_atomically
-from ..study.design import Design
 from ..study.folder import StudyFolder
 from .engines import URL_VARIABLE, engine_for, postgres_url
-from .listening.verdicts import review
-from .location import claim_postgres, refuse_if_served
+from .location import claim_postgres, refuse_if_served, writers
 from .schema import REVISIONS, migrate, revision_of
 from .store import Store, explained, is_locked, sign, sole_writer, writer_lock
-from .tables import designs, listeners, studies
-from .transaction import Transaction
+from .tables import listeners, studies
 
 _NAMELESS_CLIENTS = text(
     "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() "
@@ -70,6 +67,13 @@ def _changing_the_schema(folder: StudyFolder) -> Iterator[Connection]:
         if url:
             claim_postgres(folder, db)
         yield db
+
+
+def is_served(folder: StudyFolder) -> bool:
+    if url := postgres_url(folder):
+        with connected(url, write=False) as connection:
+            return writers(connection) != set()
+    return is_locked(writer_lock(folder))
 
 
 def require_unserved(folder: StudyFolder) -> None:
@@ -129,25 +133,3 @@ def require_kind(folder: StudyFolder, *, rehearsal: bool) -> None:
                 "for good, so that simulated and real answers never mix. Change it back. "
                 "`soundalike init NEW --copy-of DIR` makes a real copy, or with --rehearsal a rehearsal."
             )
-
-
-def publish(store: Store, design: Design, audio: Mapping[str, Path]) -> int:
-    """Snapshot the design, and its audio (by content hash). Returns its version, new if anything changed."""
-    for sha256, source in audio.items():
-        played = store.folder.played(sha256)
-        if not played.exists():
-            write_atomically(played, source.read_bytes())
-
-    def snapshot(transaction: Transaction) -> int:
-        version = transaction.latest_version() or 0
-        previous = transaction.design(version) if version else None
-        if previous and previous.model_dump_json() == design.model_dump_json():
-            return version
-        row = {"version": version + 1, "created_at": transaction.now, "snapshot": design.model_dump_json()}
-        transaction.execute(insert(designs), row)
-        if previous and previous.settings.exclusions != design.settings.exclusions:
-            for listener_id in transaction.execute(select(listeners.c.id)).scalars().all():
-                review(transaction, listener_id)
-        return version + 1
-
-    return store.write(snapshot)

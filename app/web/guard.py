@@ -1,7 +1,9 @@
-"""What happens to every request: the URL prefix, and the protective headers."""
+"""What happens to every request: its site, the URL prefix, and the protective headers."""
 
 from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from .site import HOSTED, Hosted
 
 _POLICY = (
     b"default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; media-src 'self' blob:; "
@@ -16,10 +18,14 @@ _HEADERS = (
 """A route that sets one of these itself keeps its own."""
 
 
+def with_slash(prefix: str, scope: Scope) -> ASGIApp:
+    """Pages link by relative paths, so a study's address needs its final slash."""
+    return RedirectResponse(f"{prefix}/?{scope['query_string'].decode('latin-1')}".rstrip("?"))
+
+
 class Guard:
-    def __init__(self, app: ASGIApp, prefix: str) -> None:
-        self._app = app
-        self._prefix = prefix
+    def __init__(self, app: ASGIApp, hosted: Hosted) -> None:
+        self._app, self._hosted, self._prefix = app, hosted, hosted.site.prefix
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -32,11 +38,9 @@ class Guard:
                 message["headers"] = [*message["headers"], *(h for h in _HEADERS if h[0] not in own)]
             await send(message)
 
-        app = self._app
-        if self._prefix and scope["path"] == self._prefix:  # Pages link by relative paths, so need the slash.
-            app = RedirectResponse(f"{self._prefix}/?{scope['query_string'].decode('latin-1')}".rstrip("?"))
-        elif self._prefix and scope["path"].startswith(
-            f"{self._prefix}/"
-        ):  # Some proxies strip it, some not.
+        app, scope[HOSTED] = self._app, self._hosted
+        if self._prefix and scope["path"] == self._prefix:
+            app = with_slash(self._prefix, scope)
+        elif scope["path"].startswith(f"{self._prefix}/"):  # Some proxies strip the prefix, some not.
             scope["path"] = scope["path"].removeprefix(self._prefix)
         await app(scope, receive, protected)

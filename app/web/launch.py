@@ -1,10 +1,14 @@
-"""Running the web application under uvicorn."""
+"""Running a study or a lab under uvicorn."""
 
 import gc
 import ipaddress
 import os
+import signal
 import socket
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -16,27 +20,63 @@ from ..store.dashboard.accounts import sign_in_token
 from ..store.engines import URL_VARIABLE, postgres_url
 from ..store.store import Store
 from ..study.folder import StudyFolder
+from ..study.going_live import RECRUITERS, address_check, can_recruit
+from ..workspace.publishing import Ask, undecided_notes
 from ..workspace.serving import open_for_listeners
 from ..workspace.study import Study
+from .lab.application import create_lab_app
+from .lab.hosting import Lab
 from .server import create_app
+from .sharing import shared
 
 _FOLDER, _PUBLIC_URL = "_SOUNDALIKE_FOLDER", "_SOUNDALIKE_PUBLIC_URL"
 """How each worker process learns what to serve."""
+_LOOPBACK = "127.0.0.1"
 
 
-def worker() -> FastAPI:
-    store = Store(StudyFolder(Path(os.environ[_FOLDER])), write=True)
-    app = create_app(store, os.environ[_PUBLIC_URL] or None)
-    app.router.add_event_handler("shutdown", store.close)
-    gc.freeze()  # Or each full collection walks everything imported, and holds every answer for 0.1 s.
-    return app
+@dataclass(frozen=True)
+class Network:
+    """Where a server listens, and how visitors reach it."""
+
+    host: str = _LOOPBACK
+    port: int = 8000
+    workers: int = 1
+    public_url: str | None = None
+    trusted_proxies: Sequence[str] = ()
+    share: bool = False
+
+    @property
+    def base_url(self) -> str:
+        if self.public_url:
+            return self.public_url.rstrip("/")
+        if self.host in ("0.0.0.0", "::"):
+            return f"http://{socket.gethostname()}:{self.port}"
+        return f"http://[{self.host}]:{self.port}" if ":" in self.host else f"http://{self.host}:{self.port}"
+
+    def checked(self) -> "Network":
+        """With the port that 0 stands for."""
+        if self.share and (self.public_url or self.trusted_proxies or self.host != _LOOPBACK):
+            raise InputError(
+                "--share finds its own address. Leave out --host, --public-url and --trusted-proxy."
+            )
+        if self.public_url and not (
+            (url := urlsplit(self.public_url)).scheme in ("http", "https") and url.netloc
+        ):
+            raise InputError("--public-url must be a whole address, such as https://lab.example.org/study.")
+        for proxy in self.trusted_proxies:
+            try:
+                ipaddress.ip_network(proxy)
+            except ValueError as error:
+                raise InputError(
+                    f"--trusted-proxy: {error}. Give one such as 127.0.0.1 or 10.0.0.0/24."
+                ) from error
+        return replace(self, port=free_port(self.host, self.port))
 
 
 def free_port(host: str, port: int) -> int:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        with socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        ) as probe:
+        with socket.create_server((host, port), family=family) as probe:
             return int(probe.getsockname()[1])
     except OSError as error:
         raise InputError(
@@ -44,52 +84,76 @@ def free_port(host: str, port: int) -> int:
         ) from error
 
 
-def _check_options(folder: StudyFolder, workers: int, public_url: str | None, proxies: Sequence[str]) -> None:
-    if workers > 1 and not postgres_url(folder):
-        raise InputError(
-            f"More than one worker needs PostgreSQL. Set {URL_VARIABLE}, or leave out --workers."
-        )
-    if public_url and not ((url := urlsplit(public_url)).scheme in ("http", "https") and url.netloc):
-        raise InputError("--public-url must be a whole address, such as https://lab.example.org/study.")
-    for proxy in proxies:
-        try:
-            ipaddress.ip_network(proxy)
-        except ValueError as error:
-            raise InputError(
-                f"--trusted-proxy: {error}. Give one such as 127.0.0.1 or 10.0.0.0/24."
-            ) from error
+@contextmanager
+def _reachable(network: Network) -> Iterator[Network]:
+    # These would otherwise end the process at once, and leave the public link open.
+    for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, lambda *_: sys.exit())
+    if network.share:
+        with shared(network.port) as url:
+            # Visitors arrive from Tailscale on this computer, which overwrites any address that they claim.
+            yield replace(network, public_url=url, trusted_proxies=[_LOOPBACK])
+    else:
+        yield network
 
 
-def launch(
-    study: Study,
-    host: str,
-    port: int,
-    workers: int = 1,
-    public_url: str | None = None,
-    trusted_proxies: Sequence[str] = (),
-) -> None:
-    """Publish the study's design, print its links, and serve until stopped."""
-    _check_options(study.folder, workers, public_url, trusted_proxies)
-    port = free_port(host, port)
-    with open_for_listeners(study) as store:
-        token = sign_in_token(store)
-    name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    base = (public_url or f"http://{name}:{port}").rstrip("/")
-    print(f"Listeners: {base}/{study.settings.recruitment.link_query}")
-    print(f"Dashboard: {base}/dashboard/sign-in?token={token}", flush=True)
-    os.environ.update({_FOLDER: str(study.folder.root), _PUBLIC_URL: public_url or ""})
+def _run(app: FastAPI | str, network: Network) -> None:
+    gc.freeze()  # Or each full collection walks everything imported, and holds every answer for 0.1 s.
     uvicorn.run(
-        f"{__name__}:worker",
-        factory=True,
-        host=host,
-        port=port,
-        workers=workers,
+        app,
+        factory=isinstance(app, str),
+        host=network.host,
+        port=network.port,
+        workers=network.workers,
         ws="none",
         log_level="warning",
         access_log=False,  # It would hold listeners' addresses and tokens.
         server_header=False,
-        proxy_headers=bool(trusted_proxies),
-        forwarded_allow_ips=list(trusted_proxies),
+        proxy_headers=bool(network.trusted_proxies),
+        forwarded_allow_ips=list(network.trusted_proxies),
         timeout_keep_alive=75,
         timeout_graceful_shutdown=5,
     )
+
+
+def worker() -> FastAPI:
+    store = Store(StudyFolder(Path(os.environ[_FOLDER])), write=True)
+    app = create_app(store, os.environ[_PUBLIC_URL] or None)
+    app.router.add_event_handler("shutdown", store.close)
+    gc.freeze()
+    return app
+
+
+def launch(study: Study, network: Network, ask: Ask | None = None) -> None:
+    """Publish the study's design, print its links, and serve until stopped."""
+    if network.workers > 1 and not postgres_url(study.folder):
+        raise InputError(
+            f"More than one worker needs PostgreSQL. Set {URL_VARIABLE}, or leave out --workers."
+        )
+    network = network.checked()
+    with open_for_listeners(study, ask) as store:
+        token = sign_in_token(store)
+        for note in undecided_notes(store):
+            print(note, file=sys.stderr)
+    with _reachable(network) as network:
+        base, recruitment = network.base_url, study.settings.recruitment
+        recruits = can_recruit(base, recruitment.mode)
+        print(f"Listeners: {base}/{recruitment.link_query if recruits else ''}")
+        print(f"Dashboard: {base}/dashboard/sign-in?token={token}")
+        if not recruits:
+            recruiter = RECRUITERS.get(recruitment.mode)
+            no_link = f"There is no link for {recruiter} yet. " if recruiter else ""
+            print(no_link + address_check(base, recruitment.mode).message)
+        sys.stdout.flush()
+        os.environ.update({_FOLDER: str(study.folder.root), _PUBLIC_URL: network.public_url or ""})
+        _run(f"{__name__}:worker", network)
+
+
+def launch_lab(root: Path, network: Network) -> None:
+    if network.workers > 1:
+        raise InputError("A lab is one process. Leave out --workers, or give a large study its own `serve`.")
+    with _reachable(network.checked()) as network, Lab(root, network.public_url) as lab:
+        print(f"Listeners: {network.base_url}/s/NAME/")
+        print(f"Dashboard: {network.base_url}/dashboard/sign-in?token={sign_in_token(lab.store)}", flush=True)
+        _run(create_lab_app(lab), network)

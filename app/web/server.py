@@ -3,7 +3,7 @@
 import logging
 import mimetypes
 
-from fastapi import FastAPI, Request, Response
+from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
@@ -12,11 +12,13 @@ from ...stimuli.errors import InputError, UnavailableError
 from ..store.store import Store
 from ..study.wording import TEMPLATES
 from .dashboard import jobs
-from .dashboard import routes as dashboard
+from .dashboard.rendering import notice
+from .dashboard.routes import study_dashboard
 from .guard import Guard
 from .listener import audio
 from .listener import routes as listener
-from .site import CurrentSite, Site
+from .listener.arriving import lost
+from .site import CurrentSite, Hosted, UnpublishedError
 
 MAX_BODY_BYTES = 2**20
 _log = logging.getLogger("uvicorn.error")
@@ -38,16 +40,16 @@ async def _unavailable(request: Request, error: Exception) -> Response:
     return JSONResponse({"detail": "The server cannot save just now. Try again."}, 503, {"retry-after": "2"})
 
 
+async def _unpublished(request: Request, error: Exception) -> Response:
+    return notice(request, "This study is not open yet.", 404)
+
+
 def health(site: CurrentSite) -> Response:
-    with site.store.read() as transaction:
-        transaction.latest_version()
+    """Finding the current site has read the database."""
     return Response("ok", media_type="text/plain")
 
 
-def create_app(store: Store, public_url: str | None = None) -> FastAPI:
-    """For a store that is open for writing and holds a published design."""
-    with store.read() as transaction:
-        site = Site(store, transaction.latest_design(), transaction.latest_version() or 0, public_url)
+def new_app(*routers: APIRouter) -> FastAPI:
     app = FastAPI(
         title="Soundalike",
         openapi_url=None,
@@ -56,15 +58,28 @@ def create_app(store: Store, public_url: str | None = None) -> FastAPI:
         # Traces would hold listeners' addresses and links.
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
     )
-    app.state.site = site
-    app.add_middleware(Guard, prefix=site.prefix)
     app.add_exception_handler(RequestValidationError, _refused)
     app.add_exception_handler(InputError, _refused)
     app.add_exception_handler(UnavailableError, _unavailable)
-    app.include_router(listener.router)
-    app.include_router(audio.router)
-    app.include_router(dashboard.router)
+    app.add_exception_handler(UnpublishedError, _unpublished)
+    for router in routers:
+        app.include_router(router)
     app.router.add_event_handler("shutdown", jobs.cancel_all)
     app.get("/health")(health)
     app.mount("/static", StaticFiles(directory=TEMPLATES.parent / "static"))
+    return app
+
+
+def study_app(*, in_lab: bool) -> FastAPI:
+    """Serves whichever study a request's scope names, so all the studies of a lab share one."""
+    app = new_app(listener.router, audio.router, study_dashboard(in_lab=in_lab))
+    app.add_exception_handler(404, lost)
+    return app
+
+
+def create_app(store: Store, public_url: str | None = None) -> FastAPI:
+    """One study, with its own accounts. `store` is open for writing."""
+    app = study_app(in_lab=False)
+    app.state.hosted = Hosted(store, public_url)
+    app.add_middleware(Guard, hosted=app.state.hosted)
     return app

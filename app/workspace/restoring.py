@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from ...stimuli.errors import InputError
+from ...stimuli.files import RESERVE_BYTES
 from ...stimuli.progress import Progress, silent
 from ..store.copying import copy_database, require_empty, require_only_tables
 from ..store.engines import postgres_url
@@ -38,7 +39,7 @@ def restore(archive: Path, path: Path, progress: Progress = silent, *, uploaded:
             _remove(leftover)
     staged.root.mkdir(parents=True, exist_ok=True)
     try:
-        _unpack(archive, staged, progress)
+        _unpack(archive, staged, progress, RESERVE_BYTES if uploaded else 0)
         if uploaded:
             _require_self_contained(staged)
         Eras(staged).begin(last_listener(staged.database))
@@ -80,13 +81,13 @@ def _is_wanted(member: ZipInfo) -> bool:
     return Path(name) in (IN_A_BACKUP.database, IN_A_BACKUP.secret, IN_A_BACKUP.eras)
 
 
-def _unpack(archive: Path, staged: StudyFolder, progress: Progress) -> None:
+def _unpack(archive: Path, staged: StudyFolder, progress: Progress, reserve: int) -> None:
     try:
         with ZipFile(archive) as zipped:
             members = list(filter(_is_wanted, zipped.infolist()))
             if len(members) > MOST_FILES:
                 raise InputError(f"{archive} holds more than {MOST_FILES:,} files.")
-            if sum(member.file_size for member in members) > shutil.disk_usage(staged.root).free:
+            if sum(member.file_size for member in members) > shutil.disk_usage(staged.root).free - reserve:
                 raise InputError(f"{archive} unpacks to more than the space that is free for it.")
             for done, member in enumerate(members, start=1):
                 zipped.extract(member, staged.root)

@@ -1,25 +1,17 @@
 """Getting a study ready for listeners."""
 
-from pathlib import Path
-
-from ..store.setup import create, publish
 from ..store.store import Store
+from .publishing import Ask, ask_about_earlier, ask_and_publish, draft_of, open_study
 from .study import Study
-from .upgrading import bring_up_to_date
 
 
-def open_for_listeners(study: Study) -> Store:
-    """The study's store, up to date, open for writing, and with the folder's present design published."""
-    folder = study.folder
-    bring_up_to_date(folder)
-    create(folder, rehearsal=study.settings.rehearsal)
-    store = Store(folder, write=True)
+def open_for_listeners(study: Study, ask: Ask | None = None) -> Store:
+    """The study's store, open for writing, and with the folder's present design published."""
+    store = open_study(study.folder, rehearsal=study.settings.rehearsal)
     try:
-        publish(
-            store,
-            study.design,
-            dict(zip(study.recordings["sha256"], map(Path, study.recordings["path"]), strict=True)),
-        )
+        if ask:
+            ask_about_earlier(store, ask)
+        ask_and_publish(store, draft_of(store, study), ask)
     except BaseException:
         store.close()
         raise

@@ -8,6 +8,7 @@ from urllib.parse import parse_qs, urlsplit
 from fastapi.testclient import TestClient
 
 from soundalike.app.store.dashboard.accounts import sign_in_token
+from soundalike.app.web.lab.application import create_lab_app
 from soundalike.app.web.server import create_app
 
 PASSWORD = "a long enough password"
@@ -22,8 +23,13 @@ def text_of(response):
 class Dashboard:
     """Paths are those after `/dashboard`."""
 
-    def __init__(self, client, prefix=""):
-        self.client, self.root = client, f"{prefix}/dashboard"
+    def __init__(self, client, prefix="", lab=None):
+        self.client, self.prefix, self.root = client, prefix, f"{prefix}/dashboard"
+        self.lab = lab
+
+    def study(self, name):
+        """The same browser, at a study of this lab."""
+        return Dashboard(self.client, f"{self.prefix}/s/{name}", self)
 
     def get(self, path="", **query):
         return self.client.get(self.root + path, params=query or None, follow_redirects=False)
@@ -35,6 +41,8 @@ class Dashboard:
 
     @property
     def csrf(self):
+        if self.lab:
+            return self.lab.csrf
         page = self.get("/accounts")
         page = page if page.status_code == 200 else self.get("/sign-in")
         return re.search(r'name="csrf" value="(\w+)"', page.text)[1]
@@ -53,6 +61,16 @@ class Dashboard:
 
     def use_link(self, link):
         return self.do("/sign-in/link", token=parse_qs(urlsplit(link).query)["token"][0])
+
+    def publish(self, **choices):
+        """Each choice is `kind_subject="correction"` or `"new"`."""
+        fingerprint = re.search(r'name="fingerprint" value="(\w+)"', self.get("/publish").text)[1]
+        choices = {key.replace("_", ":", 1): choice for key, choice in choices.items()}
+        return self.post("/publish", fingerprint=fingerprint, **choices)
+
+    def upload(self, path, content, **query):
+        headers = {"x-csrf-token": self.csrf}
+        return self.client.put(self.root + path, content=content, params=query, headers=headers)
 
     def wait_for_job(self, seconds=180):
         deadline = time.monotonic() + seconds
@@ -74,11 +92,29 @@ class Served:
         self.owner = self.browser().do("/sign-in/link", token=sign_in_token(lab.store))
 
     def browser(self, address="visitor"):
-        site = self.app.state.site
+        site = self.app.state.hosted.site
         origin = (site.public_url or "http://testserver").removesuffix(site.prefix)
         return Dashboard(TestClient(self.app, base_url=origin, client=(address, 1)), site.prefix)
 
     def account(self, name, role):
         """A browser signed in to a new account."""
         self.owner.do("/accounts", name=name, password=PASSWORD, role=role)
+        return self.browser().do("/sign-in", name=name, password=PASSWORD)
+
+
+class ServedLab:
+    """A lab served in this process. `admin` has made the first account."""
+
+    def __init__(self, lab):
+        self.lab, self.app = lab, create_lab_app(lab)
+        token = sign_in_token(lab.store)
+        self.admin = self.browser().do("/sign-in/first", token=token, name="admin", password=PASSWORD)
+
+    def browser(self):
+        site = self.lab.own.site
+        origin = (site.public_url or "http://testserver").removesuffix(site.prefix)
+        return Dashboard(TestClient(self.app, base_url=origin), site.prefix)
+
+    def account(self, name):
+        self.admin.do("/accounts", name=name, password=PASSWORD, role="member")
         return self.browser().do("/sign-in", name=name, password=PASSWORD)

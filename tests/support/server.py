@@ -1,4 +1,4 @@
-"""A real `soundalike serve` process on loopback."""
+"""A real server process on loopback."""
 
 import socket
 import subprocess
@@ -15,6 +15,8 @@ from support.command import SOUNDALIKE
 class Server:
     """Use as a context manager. `url` ends with a slash; `kill` then `start` restarts on the same port."""
 
+    command = "serve"
+
     def __init__(self, folder, *options, port=0, **process_options):
         self.folder, self.options, self.port = folder, [*map(str, options)], port
         self._process_options = process_options
@@ -23,7 +25,7 @@ class Server:
     def start(self):
         if not self.port:
             self.port = free_port()
-        command = [*SOUNDALIKE, "serve", self.folder.root, "--port", str(self.port), *self.options]
+        command = [*SOUNDALIKE, self.command, self.folder.root, "--port", str(self.port), *self.options]
         self.process = subprocess.Popen(
             command, stdout=subprocess.PIPE, stderr=self._log, text=True, **self._process_options
         )
@@ -60,6 +62,12 @@ class Server:
 
     def __exit__(self, *exception):
         self.stop()
+
+
+class LabServer(Server):
+    """`soundalike lab`, for a `LabFolder`."""
+
+    command = "lab"
 
 
 def free_port():

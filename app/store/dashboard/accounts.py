@@ -12,12 +12,14 @@ from ..store import Store
 from ..transaction import Transaction
 from .account_tables import accounts, sessions, sign_in_links
 from .auditing import record
+from .members import end_memberships
 
 LINK_SECONDS = 12 * 3600
 SESSION_SECONDS = 14 * 24 * 3600
 _DOUBLE_CLICK_SECONDS = 30
 
-Role = Literal["experimenter", "analyst"]
+Role = Literal["experimenter", "analyst", "administrator", "member"]
+"""The first two in a study, and the others in a lab."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,11 @@ class User:
     @property
     def is_experimenter(self) -> bool:
         return self.role == "experimenter"
+
+    @property
+    def manages_accounts(self) -> bool:
+        """Of the site that they have signed in to."""
+        return self.role in ("experimenter", "administrator")
 
 
 def sign_in_token(store: Store) -> str:
@@ -91,13 +98,18 @@ def close_other_sessions(transaction: Transaction, session: str, by: User) -> No
     record(transaction, by.name, "sign_out_others")
 
 
-def user_of(transaction: Transaction, session: str) -> User | None:
+def void_sessions(transaction: Transaction) -> None:
+    for table in (sessions, sign_in_links):
+        transaction.execute(delete(table))
+
+
+def user_of(transaction: Transaction, session: str, link_role: Role = "experimenter") -> User | None:
     row = transaction.execute(
         select(sessions.c.account, accounts.c.role)
         .outerjoin_from(sessions, accounts)
         .where(sessions.c.token == session, sessions.c.expires_at > transaction.now)
     ).first()
-    return None if row is None else User(row.account, row.role if row.account else "experimenter")
+    return None if row is None else User(row.account, row.role if row.account else link_role)
 
 
 def password_hash(transaction: Transaction, name: str) -> str | None:
@@ -116,6 +128,13 @@ def add_account(transaction: Transaction, name: str, role: Role, hashed: str, by
     record(transaction, by.name, "add_account", reason=f"{name} ({role})")
 
 
+def add_first_account(transaction: Transaction, link: str, name: str, hashed: str) -> None:
+    """Spends the sign-in link on a new lab's administrator."""
+    if link_works(transaction, link):
+        transaction.execute(delete(sign_in_links))
+        add_account(transaction, name, "administrator", hashed, User(None, "administrator"))
+
+
 def set_password(transaction: Transaction, name: str, hashed: str, session: str, by: User) -> None:
     """Also signs the account out everywhere but in `session`."""
     changed = update(accounts).where(accounts.c.name == name).values(password_hash=hashed)
@@ -129,5 +148,6 @@ def remove_account(transaction: Transaction, name: str, by: User) -> None:
     if name == by.account:
         raise InputError("You cannot remove the account that you are signed in with.")
     transaction.execute(delete(sessions).where(sessions.c.account == name))
+    end_memberships(transaction, name)
     if transaction.execute(delete(accounts).where(accounts.c.name == name)).rowcount:
         record(transaction, by.name, "remove_account", reason=name)

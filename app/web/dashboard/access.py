@@ -8,12 +8,19 @@ from typing import Annotated
 from fastapi import Depends, HTTPException, Request, Response
 
 from ...store.dashboard.accounts import SESSION_SECONDS, User, user_of
+from ...store.dashboard.members import roles_of
 from ...store.dashboard.recruiting import study_state
 from ...store.store import Store
 from ...store.transaction import Transaction
 from ..site import CurrentSite, Site
 
 _COOKIE = "dashboard"
+CSRF_HEADER = "x-csrf-token"
+"""Where a script puts the token that a form has in its field `csrf`."""
+
+
+class NotAMemberError(Exception):
+    """Answered as if the study did not exist."""
 
 
 def dashboard_url(site: Site, path: str = "") -> str:
@@ -38,19 +45,19 @@ class Browser:
 
     @property
     def session(self) -> str:
-        return self.store.sign("session", self.token)
+        return self.site.accounts.store.sign("session", self.token)
 
     @property
     def csrf(self) -> str:
-        return self.store.sign("form", self.token)
+        return self.site.accounts.store.sign("form", self.token)
 
     def remember(self, response: Response) -> Response:
-        self.site.set_cookie(self.request, response, _COOKIE, self.token, SESSION_SECONDS)
+        self.site.accounts.set_cookie(self.request, response, _COOKIE, self.token, SESSION_SECONDS)
         return response
 
 
 async def _browser(site: CurrentSite, request: Request) -> Browser:
-    token = site.cookie(request, _COOKIE)
+    token = site.accounts.cookie(request, _COOKIE)
     return Browser(site, request, token) if token else Browser.new(site, request)
 
 
@@ -63,20 +70,30 @@ class Visit(Browser):
 
 
 async def check_form(browser: AnyBrowser) -> None:
-    if browser.request.method != "GET":
-        given = (await browser.request.form()).get("csrf")
-        if not hmac.compare_digest(ascii(given), ascii(browser.csrf)):
-            raise HTTPException(
-                403, "This form has expired, or cookies are blocked. Reload it and try again."
-            )
+    """Only a POST's body is read here, so a PUT can be an upload that nobody unknown gets to send."""
+    request = browser.request
+    if request.method == "GET":
+        return
+    given: object = request.headers.get(CSRF_HEADER)
+    if given is None and request.method == "POST":
+        given = (await request.form()).get("csrf")
+    if not hmac.compare_digest(ascii(given), ascii(browser.csrf)):
+        raise HTTPException(403, "This form has expired, or cookies are blocked. Reload it and try again.")
 
 
 def signed_in(browser: AnyBrowser) -> Visit:
-    with browser.store.read() as transaction:
-        user = user_of(transaction, browser.session)
-    if user is None:
-        raise HTTPException(303, "Sign in first.", {"location": dashboard_url(browser.site, "/sign-in")})
-    return Visit(browser.site, browser.request, browser.token, user)
+    site = browser.site
+    with site.accounts.store.read() as transaction:
+        user = user_of(
+            transaction, browser.session, "administrator" if site.accounts.is_lab else "experimenter"
+        )
+        if user is None:
+            raise HTTPException(303, "Sign in first.", {"location": dashboard_url(site.accounts, "/sign-in")})
+        if site.lab:
+            if (role := roles_of(transaction, user.account).get(site.name)) is None:
+                raise NotAMemberError("You are not a member of any study at this address.")
+            user = User(user.account, role)
+    return Visit(site, browser.request, browser.token, user)
 
 
 SignedIn = Annotated[Visit, Depends(signed_in)]
@@ -93,6 +110,18 @@ async def _experimenter(visit: SignedIn) -> Visit:
 
 
 Experimenter = Annotated[Visit, Depends(_experimenter)]
+
+
+async def _manager(visit: SignedIn) -> Visit:
+    if visit.site.is_lab and not visit.user.manages_accounts:
+        raise HTTPException(403, "Only the lab's administrator can do this.")
+    if not visit.site.is_lab:
+        require_experimenter(visit)
+    return visit
+
+
+Manager = Annotated[Visit, Depends(_manager)]
+"""Who may make accounts and replace passwords."""
 
 
 def results_shown(transaction: Transaction, asked: bool) -> bool:

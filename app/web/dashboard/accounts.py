@@ -1,6 +1,5 @@
 """Accounts, passwords and signing out."""
 
-import re
 from typing import Annotated
 
 from fastapi import Form, Response
@@ -8,11 +7,16 @@ from fastapi import Form, Response
 from ....stimuli.errors import InputError
 from ...store.dashboard import accounts
 from . import passwords
-from .access import Experimenter, SignedIn
-from .fields import AccountName
+from .access import Manager, SignedIn
+from .fields import AccountName, require_plain_name
 from .rendering import go_to, page, page_router
 
 router = page_router()
+_STUDY_ROLES = {"analyst": "Analyst: reads and downloads", "experimenter": "Experimenter: does everything"}
+_LAB_ROLES = {
+    "member": "Member: makes studies and joins them",
+    "administrator": "Administrator: also manages accounts",
+}
 Name = Annotated[AccountName, Form()]
 Password = Annotated[str, Form()]
 
@@ -20,16 +24,18 @@ Password = Annotated[str, Form()]
 @router.get("/accounts")
 def accounts_page(visit: SignedIn) -> Response:
     with visit.store.read() as transaction:
-        listed = accounts.all_accounts(transaction) if visit.user.is_experimenter else []
-    return page(visit, "accounts.html", accounts=listed, shortest=passwords.SHORTEST)
+        listed = accounts.all_accounts(transaction) if visit.user.manages_accounts else []
+    roles = _LAB_ROLES if visit.site.is_lab else _STUDY_ROLES
+    return page(visit, "accounts.html", accounts=listed, roles=roles, shortest=passwords.SHORTEST)
 
 
 @router.post("/accounts")
 async def add(
-    visit: Experimenter, name: Name, password: Password, role: Annotated[accounts.Role, Form()]
+    visit: Manager, name: Name, password: Password, role: Annotated[accounts.Role, Form()]
 ) -> Response:
-    if not re.fullmatch(r"[\w.@+-]{1,100}", name):
-        raise InputError("A name holds up to 100 letters, digits and . @ + - _ signs, and no spaces.")
+    if role not in (_LAB_ROLES if visit.site.is_lab else _STUDY_ROLES):
+        raise InputError(f"There is no role {role} here.")
+    require_plain_name(name)
     hashed = await passwords.hashed(password)
     await visit.store.commit(
         lambda transaction: accounts.add_account(transaction, name, role, hashed, visit.user)
@@ -38,13 +44,13 @@ async def add(
 
 
 @router.post("/accounts/remove")
-def remove(visit: Experimenter, name: Name) -> Response:
+def remove(visit: Manager, name: Name) -> Response:
     visit.store.write(lambda transaction: accounts.remove_account(transaction, name, visit.user))
     return go_to(visit, "/accounts?done=removed")
 
 
 @router.post("/accounts/password")
-async def reset_password(visit: Experimenter, name: Name, password: Password) -> Response:
+async def reset_password(visit: Manager, name: Name, password: Password) -> Response:
     if name == visit.user.account:
         raise InputError("To change your own password, give the present one too.")
     await _set_password(visit, name, password)
@@ -75,7 +81,7 @@ def sign_out(visit: SignedIn) -> Response:
 
 
 @router.post("/sign-out/others")
-def sign_out_others(visit: Experimenter) -> Response:
+def sign_out_others(visit: Manager) -> Response:
     visit.store.write(
         lambda transaction: accounts.close_other_sessions(transaction, visit.session, visit.user)
     )

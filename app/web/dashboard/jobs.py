@@ -37,7 +37,8 @@ SOUNDALIKE = "soundalike.app.cli.main"
 _STOP, _PROGRESS, _MESSAGES = "stop", "progress", "messages"
 """Files in a job's working directory."""
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-_LOWEST_PRIORITY = psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else 19
+_LOWEST_PRIORITY = getattr(psutil, "IDLE_PRIORITY_CLASS", 19)
+"""Only Windows has classes of priority."""
 _WATCH_SECONDS = 0.2
 
 

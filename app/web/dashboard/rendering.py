@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 from fastapi import APIRouter, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import HTMLResponse, RedirectResponse
+from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 from fastapi.routing import APIRoute
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.exceptions import HTTPException
@@ -19,9 +19,10 @@ from ....stimuli.errors import InputError, UnavailableError
 from ...exchange.tables import csv_chunks
 from ...store.tables import listener_code
 from ...study.wording import TEMPLATES
-from ..site import Site
-from .access import Browser, Visit, dashboard_url
+from ..site import Site, UnpublishedError, site_of
+from .access import CSRF_HEADER, Browser, NotAMemberError, Visit, dashboard_url
 from .names import ACTIONS, FAULTS, STATUSES, STEPS
+from .navigation import FIRST_PAGE, current_tab, tabs_of
 
 _environment = Environment(
     loader=FileSystemLoader(TEMPLATES / "dashboard"),
@@ -41,18 +42,34 @@ _environment.filters.update(
 
 
 def _html(site: Site, template: str, context: Mapping[str, Any], status: int) -> Response:
-    common = {"site": site, "root": dashboard_url(site), "language": site.design.settings.languages[0]}
+    common = {
+        "site": site,
+        "root": dashboard_url(site),
+        "accounts_root": dashboard_url(site.accounts),
+        "language": site.published.settings.languages[0] if site.published else "en",
+    }
     return HTMLResponse(_environment.get_template(template).render({**common, **context}), status)
 
 
 def page(browser: Browser, template: str, status: int = 200, **context: Any) -> Response:
-    user = browser.user if isinstance(browser, Visit) else None
-    common = {"user": user, "csrf": browser.csrf, "query": dict(browser.request.query_params)}
+    common: dict[str, Any] = {"user": None, "csrf": browser.csrf, "query": dict(browser.request.query_params)}
+    if isinstance(browser, Visit):
+        common |= {"user": browser.user, "tabs": tabs_of(browser), "current_tab": current_tab(browser)}
     return _html(browser.site, template, {**common, **context}, status)
+
+
+def notice(request: Request, message: str, status: int) -> Response:
+    """For a listener whose link leads to no study that can be taken."""
+    template = _environment.get_template("notice.html")
+    return HTMLResponse(template.render(message=message, prefix=site_of(request).accounts.prefix), status)
 
 
 def go_to(browser: Browser, path: str = "") -> Response:
     return RedirectResponse(dashboard_url(browser.site, path), 303)
+
+
+def go_to_lab(browser: Browser) -> Response:
+    return RedirectResponse(dashboard_url(browser.site.accounts), 303)
 
 
 def attachment(name: str, content: bytes, media_type: str) -> Response:
@@ -69,8 +86,13 @@ class _PageRoute(APIRoute):
         handle = super().get_route_handler()
 
         async def with_error_pages(request: Request) -> Response:
+            site = site_of(request)
             try:
                 return await handle(request)
+            except UnpublishedError:
+                return RedirectResponse(dashboard_url(site, FIRST_PAGE), 303)
+            except NotAMemberError as error:
+                site, status, message = site.accounts, 404, str(error)
             except HTTPException as error:
                 if error.status_code < 400:
                     raise
@@ -83,7 +105,9 @@ class _PageRoute(APIRoute):
             except (UnavailableError, OSError) as error:
                 logging.getLogger("uvicorn.error").error("%s", error)
                 status, message = 503, "The server cannot read or save just now. Its log says why."
-            return _html(request.app.state.site, "error.html", {"user": None, "message": message}, status)
+            if CSRF_HEADER in request.headers:
+                return JSONResponse({"detail": message}, status)
+            return _html(site, "error.html", {"user": None, "message": message}, status)
 
         return with_error_pages
 

@@ -2,10 +2,38 @@
 
 from fastapi import APIRouter, Depends
 
-from . import accounts, downloads, listeners, overview, payments, recruitment, sign_in, stimuli
+from . import (
+    accounts,
+    downloads,
+    listeners,
+    members,
+    overview,
+    payments,
+    publishing,
+    readiness,
+    recruitment,
+    sign_in,
+    stimuli,
+)
 from .access import check_form, signed_in
 
-router = APIRouter(dependencies=[Depends(check_form)])
-router.include_router(sign_in.router)
-for pages in (overview, listeners, stimuli, recruitment, payments, downloads, accounts):
-    router.include_router(pages.router, dependencies=[Depends(signed_in)])
+_STUDY_PAGES = (overview, listeners, stimuli, recruitment, payments, downloads, publishing, readiness)
+
+
+def dashboard(*routers: APIRouter, with_accounts: bool) -> APIRouter:
+    """`routers` for those who have signed in. With accounts, also the pages to sign in and to manage them."""
+    router = APIRouter(dependencies=[Depends(check_form)])
+    if with_accounts:
+        router.include_router(sign_in.router)
+        routers = (*routers, accounts.router)
+    for pages in routers:
+        router.include_router(pages, dependencies=[Depends(signed_in)])
+    return router
+
+
+def study_dashboard(*, in_lab: bool) -> APIRouter:
+    """In a lab a study has members, and its own accounts count for nothing."""
+    routers = [pages.router for pages in _STUDY_PAGES]
+    if in_lab:
+        routers.append(members.router)
+    return dashboard(*routers, with_accounts=not in_lab)

@@ -18,7 +18,7 @@ from ...store.tables import Listener
 from ...store.transaction import Transaction
 from ...study.recruitment import Receipt, without_punctuation
 from ...study.wording import Language
-from ..site import CurrentSite, Site
+from ..site import CurrentSite, Site, site_of
 from .pages import declined, render, state_of
 from .protocol import Consent, State
 from .visitors import attempt_key, browser_token, known_token, remember, visitor_of
@@ -142,7 +142,7 @@ async def consent(site: CurrentSite, request: Request, given: Consent) -> State:
 async def lost(request: Request, error: Exception) -> Response:
     """Answers a 404. A link that took along the full stop after it still leads where it was meant to."""
     assert isinstance(error, HTTPException)
-    site: Site = request.app.state.site
+    site = site_of(request)
     path = request.scope["path"].removeprefix(site.prefix)
     if request.method != "GET" or path.startswith(_NOT_PAGES):
         return await http_exception_handler(request, error)

@@ -1,0 +1,1 @@
+"""A lab: many studies behind one address and one sign-in."""
