@@ -28,7 +28,7 @@ from pydantic import BaseModel, ValidationError
 from ....stimuli.errors import InputError, UnavailableError
 from ....stimuli.progress import STATUS_FILE_VARIABLE
 from ...store.copies import LABEL, Contents, Holds, sweep
-from ...store.engines import postgres_url
+from ...store.engines import URL_VARIABLE, postgres_url
 from ...store.setup import last_listener
 from ...store.store import is_locked
 from ...study.folder import StudyFolder
@@ -49,6 +49,8 @@ class Job:
     """Each is a Python module and its arguments. They run in turn, in an empty folder."""
     holds: Holds = "nothing"
     """Whose data the job's files hold, and so whose erasure deletes them."""
+    own_database: bool = False
+    """Whether it makes a study of its own, which must keep out of the served study's PostgreSQL database."""
 
 
 class JobProgress(BaseModel):
@@ -177,6 +179,8 @@ class Runner(threading.Thread):
             # The workbook's temporary files hold answers too, so they belong where an erasure finds them.
             "TMPDIR": str(self._work),
         }
+        if self._job.own_database:
+            environment.pop(URL_VARIABLE, None)
         # A file, not a pipe, which a worker that outlived the command would keep open.
         with (self._work / _MESSAGES).open("w+", encoding="utf-8", errors="replace") as messages:
             process = subprocess.Popen(
