@@ -8,6 +8,9 @@ RUN apt-get update \
 COPY . /source
 RUN pip install --no-cache-dir --constraint /source/requirements/core.txt /source && rm -rf /source
 
+# A new volume takes the owner of the folder that it is mounted on.
+RUN install -d -o 1000 -g 1000 /lab
+
 USER 1000:1000
 ENV HOME=/tmp
 WORKDIR /study

@@ -86,10 +86,10 @@ def free_port(host: str, port: int) -> int:
 
 @contextmanager
 def _reachable(network: Network) -> Iterator[Network]:
-    # These would otherwise end the process at once, and leave the public link open.
-    for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
-        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
-            signal.signal(number, lambda *_: sys.exit())
+    # Being stopped, or losing the terminal, would otherwise end the process at once and leave the link open.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:  # Not under nohup.
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
     if network.share:
         with shared(network.port) as url:
             # Visitors arrive from Tailscale on this computer, which overwrites any address that they claim.
