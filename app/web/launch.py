@@ -141,8 +141,8 @@ def launch(study: Study, network: Network, ask: Ask | None = None) -> None:
         recruits = can_recruit(base, recruitment.mode)
         print(f"Listeners: {base}/{recruitment.link_query if recruits else ''}")
         print(f"Dashboard: {base}/dashboard/sign-in?token={token}")
-        if not recruits:
-            recruiter = RECRUITERS.get(recruitment.mode)
+        recruiter = RECRUITERS.get(recruitment.mode)
+        if not recruits and (recruiter or not study.settings.rehearsal):
             no_link = f"There is no link for {recruiter} yet. " if recruiter else ""
             print(no_link + address_check(base, recruitment.mode).message)
         sys.stdout.flush()

@@ -44,6 +44,13 @@ async def _unpublished(request: Request, error: Exception) -> Response:
     return notice(request, "This study is not open yet.", 404)
 
 
+async def _not_found(request: Request, error: Exception) -> Response:
+    try:
+        return await lost(request, error)
+    except UnpublishedError:
+        return notice(request, "There is no study at this address.", 404)
+
+
 def health(site: CurrentSite) -> Response:
     """Finding the current site has read the database."""
     return Response("ok", media_type="text/plain")
@@ -62,6 +69,7 @@ def new_app(*routers: APIRouter) -> FastAPI:
     app.add_exception_handler(InputError, _refused)
     app.add_exception_handler(UnavailableError, _unavailable)
     app.add_exception_handler(UnpublishedError, _unpublished)
+    app.add_exception_handler(404, _not_found)
     for router in routers:
         app.include_router(router)
     app.router.add_event_handler("shutdown", jobs.cancel_all)
@@ -72,9 +80,7 @@ def new_app(*routers: APIRouter) -> FastAPI:
 
 def study_app(*, in_lab: bool) -> FastAPI:
     """Serves whichever study a request's scope names, so all the studies of a lab share one."""
-    app = new_app(listener.router, audio.router, study_dashboard(in_lab=in_lab))
-    app.add_exception_handler(404, lost)
-    return app
+    return new_app(listener.router, audio.router, study_dashboard(in_lab=in_lab))
 
 
 def create_app(store: Store, public_url: str | None = None) -> FastAPI:

@@ -27,6 +27,9 @@ def test_a_new_study_has_a_dashboard_but_no_listeners_until_it_is_published(star
     assert "accents" not in served.admin.text()
     assert (listen(served, "accents").status_code, listen(served, "other").status_code) == (404, 404)
 
+    for astray in ("/voices/s/accents/typo", "/voices/typo"):
+        assert "There is no study at this address" in served.browser().client.get(astray).text
+
     put_study("ready")
     served.admin.do("/studies/take-on", study="ready").do(
         "/studies/copy", study="ready", name="copy", rehearsal=True
