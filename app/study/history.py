@@ -29,6 +29,8 @@ class ReportedVersion:
     recordings: dict[str, Recording]
     replaced_after: dict[str, int] = field(default_factory=dict)
     """For a recording whose id now means another: the last version that had it."""
+    next_audio: dict[str, str] = field(default_factory=dict)
+    """For each id of this or any later version: the hash of its audio in the earliest of them."""
 
     def changed_stimuli(self) -> dict[tuple[str, str], Stimulus]:
         """By block and stored id."""
@@ -93,6 +95,10 @@ def _with_questions(value: Any, questions: Mapping[str, Question]) -> Any:
     return value
 
 
+def _audio(design: Design) -> dict[str, str]:
+    return {id: recording.sha256 for id, recording in design.recordings.items()}
+
+
 def _corrected(changes: Sequence[Change], kind: str) -> set[str]:
     return {change.subject for change in changes if change.kind == kind and change.correction}
 
@@ -149,6 +155,12 @@ def _before(
             own.replaced_after[id] = later.replaced_after[successor.id]
         own.recordings[id] = _relabelled(recording, labels, (reported if same_words else recording).sentence)
     _follow_their_speakers(own, followed.keys())
+    for id in design.recordings.keys() - followed.keys():
+        id_is_reused = later.next_audio.get(id) not in (None, design.recordings[id].sha256)
+        if id_is_reused and changes is not None:
+            own.recordings[id] = replace(own.recordings[id], id=f"{id}_v{version}")
+            own.replaced_after[id] = version
+    own.next_audio = later.next_audio | _audio(design)
     return own
 
 
@@ -171,7 +183,9 @@ class History:
         later = None
         for version, design in sorted(designs.items(), reverse=True):
             if later is None:
-                later = ReportedVersion(design, questions_of(design.settings), design.recordings)
+                later = ReportedVersion(
+                    design, questions_of(design.settings), design.recordings, {}, _audio(design)
+                )
             else:
                 later = _before(design, version, later, edits.get(version + 1))
             self.versions[version] = later

@@ -162,6 +162,19 @@ def test_a_correction_reaches_a_recording_that_has_been_removed(folder):
     assert by_version(folder, "speaker_set", "speaker == 'spk0'") == [{"accented"}] * 2
 
 
+def test_an_id_that_comes_back_with_other_audio_is_another_recording(folder):
+    whole, table = folder.stimuli.read_bytes(), pd.read_csv(folder.stimuli)
+    table[table["recording"] != CLONE].to_csv(folder.stimuli, index=False)
+    serve_again(folder, True)
+    folder.stimuli.write_bytes(whole)
+    swap_audio(folder, CLONE, "spk0/birch/item0")
+    serve_again(folder, True)
+    assert by_version(folder, "clone", "speaker == 'spk0' and system == 'alder'") == [
+        {f"{CLONE}_v1"},
+        {CLONE},
+    ]
+
+
 def test_nothing_is_asked_about_a_new_column_or_a_translation(folder):
     relabel(folder, "speaker == speaker", region="north")
     write_settings(
