@@ -23,7 +23,7 @@ REASONS = ["no_headphones", "attention", "timing", "duplicate;timing", "incomple
 
 
 def write_random_study(folder, seed, listeners, questions):
-    """Unequal sets, a speaker who was never cloned, missing answers, practice, and people who do not count."""
+    """Unequal sets, a recording without clones, missing answers, practice, and people who do not count."""
     rng = random.Random(seed)
     systems = rng.sample(["alder", "birch", "cedar"], rng.choice([1, 2, 2, 3]))
     sets = {name: rng.randint(1, 5) for name in rng.sample(["accented", "standard"], rng.choice([1, 2, 2]))}
@@ -130,8 +130,8 @@ def _contest(rng, question, voice, pair, margin):
 def _codebook_entry(question):
     analysis, scale = QUESTIONS[question]
     entry = {"table": "questions", "name": question, "type": question, "analysis": analysis}
-    values = [-2, -1, 0, 1, 2] if question == "comparison" else []
-    return entry | {"scale": json.dumps(scale), "values": json.dumps(values), "description": ""}
+    values = "[-2, -1, 0, 1, 2]" if question == "comparison" else ""
+    return entry | {"scale": json.dumps(scale) if scale else "", "values": values, "description": ""}
 
 
 def _scores(rng, recording):

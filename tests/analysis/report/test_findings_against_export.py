@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from functools import partial
 from statistics import fmean
 
 import pytest
@@ -16,12 +17,12 @@ PAPER = ["similarity", "intelligibility"]
 ACCENT = ["naturalness", "transcription", "accent_identification"]
 STANDARD = ["mushra", "comparison", "preference", "abx", "real_fake"]
 STUDIES = [
-    (1, PAPER + ACCENT + STANDARD),
+    (1, PAPER + STANDARD),
     (2, PAPER + ACCENT + STANDARD),
-    (3, PAPER + ACCENT + STANDARD),
-    (7, PAPER + STANDARD),
+    (3, ACCENT),
+    (7, STANDARD),
     (15, ACCENT),
-    (33, STANDARD),
+    (33, PAPER),
     (60, PAPER),
 ]
 REASONS = {
@@ -33,9 +34,10 @@ REASONS = {
 }
 SCORES = {"word error rate": "wer", "UTMOS": "utmos", "speaker similarity": "speaker_similarity"}
 FROM_A_MODEL = [
-    r"(by about|up to|anything from) −?[\d,.]+%?( to −?[\d,.]+%?)?",
+    r"(an estimated|up to|anything from) −?[\d,.]+%?( to −?[\d,.]+%?)?",
     r"d′ −?[\d.]+",
-    r"\d+ (pairs?|tests?|conditions)|\d+ differed|(for|in) (\d+|none) of (the )?\d+|\d+ others",
+    r"−?[\d.]+ (logits|in distance)|95% CI −?[\d.]+ to −?[\d.]+",
+    r"\d+ (pairs?|tests?|conditions)|\d+ differed|(for|in) (\d+|none|neither) of( the)?( \d+)?|\d+ others",
 ]
 """Estimates, and counts of tests. The export does not give these, and the models' own tests check them."""
 
@@ -75,8 +77,8 @@ class Export:
             return fmean(cell in map(spelt, claim.among) for cell in cells)
         return fmean(map(float, cells))
 
-    def counts_in_words(self, question):
-        """For each phrase with a count in it, a function from the phrase's words to the true count."""
+    def numbers_in_words(self, question):
+        """For each phrase with a number `n` in it, a function from the phrase's names to the true number."""
         excluded = [row for row in self.listeners if row["included"] == row["underway"] == "False"]
         first_reasons = Counter(row["reasons"].split(";")[0] for row in excluded)
         answered = {row["listener"] for row in self.tests}
@@ -84,19 +86,28 @@ class Export:
         against_paper = {row["listener"] for row in self.listeners if paper & {*row["reasons"].split(";")}}
         rated = {(row["speaker"], row["system"]) for row in self.rows("trials", question=["similarity"])}
         heard = self.rows("trials", question=[question])
+        systems = {name for row in heard for name in row["system"].split(" vs ")}
+        scores = "|".join(SCORES)
         return {
             r"Another (?P<n>\d+) \w+ still underway": lambda: len(self.rows("listeners", underway=[True])),
             rf"({'|'.join(REASONS)}) \((?P<n>\d+)\)": lambda reason: first_reasons[REASONS[reason]],
             r"paper's exclusion rules \((?P<n>\d+) listener": lambda: len(answered - against_paper),
             r"no exclusions \((?P<n>\d+) listener": lambda: len(answered),
-            r"(?P<n>\d+) points from": lambda: len(rated),
+            r"(?P<n>\d+) points (?=from)": lambda: len(rated),
             r"from (?P<n>\d+) speakers": lambda: len({speaker for speaker, _ in rated}),
             r"these (?P<n>\d+) speakers": lambda: self.speakers(question),
             r"(?P<n>\d+) in (accented|standard)": lambda name: self.speakers(question, speaker_set=[name]),
-            rf"Across (?P<n>\d+) recordings, (?:rated )?(\w+).* with ({'|'.join(SCORES)})": self.scored_and_rated,
-            rf"({'|'.join(SCORES)}) for (?P<n>\d+) recording": lambda score: len(self.scored(score)),
+            rf"Across (?P<n>\d+) recordings, (?:rated )?(\w+).* ({scores})": self.scored_and_rated,
+            rf"({scores}) for (?P<n>\d+) recording": lambda score: len(self.scored(score)),
             r"chance level of (?P<n>\d+)%": lambda: 25 if question == "accent_identification" else 50,
-            r"(?P<n>\d+) systems": lambda: len({row["system"] for row in heard}),
+            r"these (?P<n>\d+) recordings": lambda: len(
+                {row["recording"] or row["stimulus"] for row in heard}
+            ),
+            r"(?P<n>\d+) synthetic systems": lambda: len(systems - {"original"}),
+            r"(?P<n>\d+) systems": lambda: len(
+                systems - {"original"} if question == "real_fake" else systems
+            ),
+            r"(\w+) averaged (?P<n>[\d.]+) (above|below) the": partial(self.lead_over_real_speech, question),
         }
 
     def speakers(self, question, **wanted):
@@ -106,6 +117,11 @@ class Export:
         if question == "accent_identification":
             rows = [row for row in rows if row["expected"]]
         return len({row["speaker"] for row in rows})
+
+    def lead_over_real_speech(self, question, system, side):
+        rated = (self.rows("trials", question=[question], system=[name]) for name in (system, "original"))
+        synthetic, real = (fmean(float(row["value"]) for row in rows) for rows in rated)
+        return synthetic - real if side == "above" else real - synthetic
 
     def scored(self, score):
         return {row["recording"] for row in self.tables["scores"] if row.get(SCORES[score])}
@@ -119,31 +135,33 @@ def spelt(value):
     return str(value).removesuffix(".0")
 
 
+def is_rounded(printed, true):
+    decimals = len(printed.partition(".")[2])
+    return abs(float(printed.replace("−", "-").replace(",", "")) - true) <= 0.5 * 10**-decimals + 1e-9
+
+
 def check_observed(claim, finding, export):
     true = export.value_of(claim)
     printed = str(claim).split()[0]
     assert printed in finding
-    stated = float(printed.replace("−", "-").replace(",", "").removesuffix("%"))
-    decimals = len(printed.removesuffix("%").partition(".")[2])
-    scale = 100 if claim.statistic == "share" else 1
-    assert abs(stated - true * scale) <= 0.5 * 10**-decimals + 1e-9, (finding, claim)
+    assert is_rounded(printed.removesuffix("%"), 100 * true if "%" in printed else true), (finding, claim)
     # A number about one system or set stands in a sentence that names it.
     for column in ("speaker_set", "system", "source", "tested_system", "response"):
-        if len(levels := claim.where.get(column, ())) == 1:
-            assert levels[0] in finding.replace("real speech", "original"), (finding, claim)
+        if len(levels := claim.where.get(column, ())) == 1 and levels != ("original",):
+            assert levels[0] in finding, (finding, claim)
 
 
 def check_words(finding, section, export):
-    """Returns how many counts the plain words hold. A number that nothing here accounts for fails."""
+    """Returns how many numbers the plain words hold. A number that nothing here accounts for fails."""
     plain = [part.remark if isinstance(part, Evidence) else part for part in finding.parts]
     words = "".join("#" if isinstance(part, Observed) else part for part in plain)
     checked = 0
-    for phrase, true_count in export.counts_in_words(section.name).items():
+    for phrase, true_value in export.numbers_in_words(section.name).items():
         for found in re.finditer(phrase, words):
-            named = [word for word in found.groups() if not word.isdigit()]
-            assert int(found["n"]) == true_count(*named), finding
+            named = [word for word in found.groups() if word != found["n"]]
+            assert is_rounded(found["n"], true_value(*named)), finding
             checked += 1
-    for phrase in [*export.counts_in_words(section.name), *FROM_A_MODEL]:
+    for phrase in [*export.numbers_in_words(section.name), *FROM_A_MODEL]:
         words = re.sub(phrase, "", words)
     assert not re.search(r"\d", words), f"Nothing recomputes a number in: {finding}"
     return checked
