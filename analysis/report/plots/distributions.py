@@ -12,7 +12,7 @@ from ...results import Figure
 from .estimates import frame_rows
 from .lettering import LINE, height_of, width_of, wrapped
 from .series import GREY, INK, Series, by_series, levels, offsets, split
-from .sheet import DASHED, GAP, NUMBERS, WIDTH, Sheet, padded, room_for
+from .sheet import DASHED, GAP, NUMBERS, WIDTH, Sheet, room_for, show_whole_scale
 
 MOST_VECTOR_POINTS = 2000
 """More points than this become one picture inside the file, which keeps it small."""
@@ -70,8 +70,7 @@ def _panel(sheet: Sheet, figure: Figure, left: float, systems: int) -> Axes:
     axes.xaxis.set_visible(False)
     if figure.baseline is not None:
         axes.axhline(figure.baseline, color=GREY, **DASHED)
-    if figure.limits:
-        axes.set_ylim(padded(figure.limits))
+    show_whole_scale(axes.set_ylim, figure.limits)
     return axes
 
 

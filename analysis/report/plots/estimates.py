@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from ...results import Figure
 from .lettering import LINE, width_of, wrapped
 from .series import GREY, MARKERS, Series, by_series, levels, offsets, split
-from .sheet import DASHED, GAP, NUMBERS, WIDTH, Sheet, padded, room_for
+from .sheet import DASHED, GAP, NUMBERS, WIDTH, Sheet, room_for, show_whole_scale
 
 
 def forest(sheet: Sheet, figure: Figure, series: Sequence[Series]) -> None:
@@ -49,8 +49,7 @@ def intervals(sheet: Sheet, figure: Figure, series: Sequence[Series]) -> None:
             axes.plot(x, part["estimate"].to_numpy(), marker=one.marker, color=one.colour, markersize=3.5)
             for baseline in _baselines(figure, part):
                 axes.axhline(baseline, color=one.colour if len(baselines) > 1 else GREY, **DASHED)
-        if figure.limits:
-            axes.set_ylim(padded(figure.limits))
+        show_whole_scale(axes.set_ylim, figure.limits)
     sheet.line(figure.x_label, left=NUMBERS / 2, ha="center")
 
 
@@ -101,10 +100,8 @@ def _in_rows(sheet: Sheet, figure: Figure, data: pd.DataFrame, series: Sequence[
 def frame_rows(axes: Axes, figure: Figure, rows: pd.DataFrame) -> None:
     for baseline in _baselines(figure, rows):
         axes.axvline(baseline, color=GREY, **DASHED)
-    if figure.limits:
-        axes.set_xlim(padded(figure.limits))
-    elif "floor" in rows and rows["floor"].notna().all():
-        axes.set_xlim(padded((rows["floor"].min(), rows["ceiling"].max())))
+    own_limits = (rows["floor"].min(), rows["ceiling"].max()) if "floor" in rows else None
+    show_whole_scale(axes.set_xlim, figure.limits or own_limits)
 
 
 def _baselines(figure: Figure, rows: pd.DataFrame) -> list[float]:

@@ -4,7 +4,8 @@ At this width the same drawing reads on a phone and fits a column of a paper. Ea
 its labels need, so no layout engine has to draw the figure in advance to find out.
 """
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -169,7 +170,10 @@ def room_for(names: Sequence[object]) -> float:
     return max(longest + 2 * GAP + 0.1, NUMBERS / 2)
 
 
-def padded(limits: tuple[float, float]) -> tuple[float, float]:
-    """Limits that leave a point at either end whole."""
-    low, high = limits
-    return low - (high - low) * 0.04, high + (high - low) * 0.04
+def show_whole_scale(
+    set_limits: Callable[[float, float], object], limits: tuple[float, float] | None
+) -> None:
+    """With room for a point at either end. On a scale without ends, the axis follows the data."""
+    if limits and all(map(math.isfinite, limits)):
+        low, high = limits
+        set_limits(low - (high - low) * 0.04, high + (high - low) * 0.04)

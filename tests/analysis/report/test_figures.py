@@ -25,7 +25,7 @@ LABELS_THAT_LEAVE_OR_COLLIDE = """(spacing) => {
 
 
 def example(kind, names):
-    """Data that any kind can draw."""
+    """Data that any kind can draw, on a scale with no upper end, as error rates have."""
     if kind in ("confusion", "pairwise"):
         verdicts = np.sign(np.subtract.outer(range(len(names)), range(len(names))))
         data = pd.DataFrame(verdicts if kind == "pairwise" else verdicts + 2, names, names)
@@ -37,7 +37,7 @@ def example(kind, names):
     if kind == "listener_means":
         data = pd.concat([data.assign(speaker_set=name, system="alder wood") for name in names[:2]])
         data["listener"] = data["row"]
-    return Figure(kind, "", kind, data, LABEL, LABEL)
+    return Figure(kind, "", kind, data, LABEL, LABEL, limits=(0, np.inf))
 
 
 MANY = [(kind, [f"T{n}" for n in range(count)]) for kind in ("ranking", "pairwise") for count in (33, 120)]

@@ -37,7 +37,7 @@ FROM_A_MODEL = [
     r"(an estimated|up to|anything from) −?[\d,.]+%?( to −?[\d,.]+%?)?",
     r"d′ −?[\d.]+",
     r"−?[\d.]+ (logits|in distance)|95% CI −?[\d.]+ to −?[\d.]+",
-    r"\d+ (pairs?|tests?|conditions)|\d+ differed|(for|in) (\d+|none|neither) of( the)?( \d+)?|\d+ others",
+    r"\d+ ((further )?pairs?|tests?|conditions)|\d+ differed|(for|in) (\d+|none|neither) of( the)?( \d+)?|\d+ others",
 ]
 """Estimates, and counts of tests. The export does not give these, and the models' own tests check them."""
 
@@ -77,7 +77,7 @@ class Export:
             return fmean(cell in map(spelt, claim.among) for cell in cells)
         return fmean(map(float, cells))
 
-    def numbers_in_words(self, question):
+    def numbers_in_words(self, question, about):
         """For each phrase with a number `n` in it, a function from the phrase's names to the true number."""
         excluded = [row for row in self.listeners if row["included"] == row["underway"] == "False"]
         first_reasons = Counter(row["reasons"].split(";")[0] for row in excluded)
@@ -86,6 +86,7 @@ class Export:
         against_paper = {row["listener"] for row in self.listeners if paper & {*row["reasons"].split(";")}}
         rated = {(row["speaker"], row["system"]) for row in self.rows("trials", question=["similarity"])}
         heard = self.rows("trials", question=[question])
+        tested = self.tested_rows(question, about)
         systems = {name for row in heard for name in row["system"].split(" vs ")}
         scores = "|".join(SCORES)
         return {
@@ -95,13 +96,16 @@ class Export:
             r"no exclusions \((?P<n>\d+) listener": lambda: len(answered),
             r"(?P<n>\d+) points (?=from)": lambda: len(rated),
             r"from (?P<n>\d+) speakers": lambda: len({speaker for speaker, _ in rated}),
-            r"these (?P<n>\d+) speakers": lambda: self.speakers(question),
-            r"(?P<n>\d+) in (accented|standard)": lambda name: self.speakers(question, speaker_set=[name]),
+            r"these (?P<n>\d+) speakers": lambda: len({row["speaker"] for row in tested}),
+            r"(?P<n>\d+) sentences": lambda: len({row["item"] for row in tested}),
+            r"(?P<n>\d+) in (accented|standard)": lambda name: len(
+                {row["speaker"] for row in tested if row["speaker_set"] == name}
+            ),
             rf"Across (?P<n>\d+) recordings, (?:rated )?(\w+).* ({scores})": self.scored_and_rated,
             rf"({scores}) for (?P<n>\d+) recording": lambda score: len(self.scored(score)),
             r"chance level of (?P<n>\d+)%": lambda: 25 if question == "accent_identification" else 50,
             r"these (?P<n>\d+) recordings": lambda: len(
-                {row["recording"] or row["stimulus"] for row in heard}
+                {row["recording"] or row["stimulus"] for row in tested}
             ),
             r"(?P<n>\d+) synthetic systems": lambda: len(systems - {"original"}),
             r"(?P<n>\d+) systems": lambda: len(
@@ -110,13 +114,15 @@ class Export:
             r"(\w+) averaged (?P<n>[\d.]+) (above|below) the": partial(self.lead_over_real_speech, question),
         }
 
-    def speakers(self, question, **wanted):
+    def tested_rows(self, question, about):
+        """Those of the pairing that a finding is about, or else all that can be scored."""
         if question == "distances":
-            return len({row["speaker"] for row in self.rows("distances", **wanted)})
-        rows = self.rows("trials", question=[question], **wanted)
-        if question == "accent_identification":
-            rows = [row for row in rows if row["expected"]]
-        return len({row["speaker"] for row in rows})
+            return self.tables["distances"]
+        pairing = {
+            column: about[column] for column in ("tested_system", "baseline_system") if column in about
+        }
+        rows = self.rows("trials", question=[question], **pairing)
+        return [row for row in rows if question != "accent_identification" or row["expected"]]
 
     def lead_over_real_speech(self, question, system, side):
         rated = (self.rows("trials", question=[question], system=[name]) for name in (system, "original"))
@@ -155,13 +161,14 @@ def check_words(finding, section, export):
     """Returns how many numbers the plain words hold. A number that nothing here accounts for fails."""
     plain = [part.remark if isinstance(part, Evidence) else part for part in finding.parts]
     words = "".join("#" if isinstance(part, Observed) else part for part in plain)
-    checked = 0
-    for phrase, true_value in export.numbers_in_words(section.name).items():
+    about = finding.observed[0].where if finding.observed else {}
+    phrases, checked = export.numbers_in_words(section.name, about), 0
+    for phrase, true_value in phrases.items():
         for found in re.finditer(phrase, words):
             named = [word for word in found.groups() if word != found["n"]]
             assert is_rounded(found["n"], true_value(*named)), finding
             checked += 1
-    for phrase in [*export.numbers_in_words(section.name), *FROM_A_MODEL]:
+    for phrase in [*phrases, *FROM_A_MODEL]:
         words = re.sub(phrase, "", words)
     assert not re.search(r"\d", words), f"Nothing recomputes a number in: {finding}"
     return checked
