@@ -37,7 +37,8 @@ FROM_A_MODEL = [
     r"(an estimated|up to|anything from) −?[\d,.]+%?( to −?[\d,.]+%?)?",
     r"d′ −?[\d.]+",
     r"−?[\d.]+ (logits|in distance)|95% CI −?[\d.]+ to −?[\d.]+",
-    r"\d+ ((further )?pairs?|tests?|conditions)|\d+ differed|(for|in) (\d+|none|neither) of( the)?( \d+)?|\d+ others",
+    r"(\d+ of (the )?)?\d+ ((further )?pairs?|tests?|verdicts?|conditions?|differed|others|that have a test)",
+    r"(for|in) (\d+|none) of (the )?\d+|for \d+ of the",
 ]
 """Estimates, and counts of tests. The export does not give these, and the models' own tests check them."""
 
@@ -90,7 +91,7 @@ class Export:
         systems = {name for row in heard for name in row["system"].split(" vs ")}
         scores = "|".join(SCORES)
         return {
-            r"Another (?P<n>\d+) \w+ still underway": lambda: len(self.rows("listeners", underway=[True])),
+            r"(?P<n>\d+) \w+ still underway": lambda: len(self.rows("listeners", underway=[True])),
             rf"({'|'.join(REASONS)}) \((?P<n>\d+)\)": lambda reason: first_reasons[REASONS[reason]],
             r"paper's exclusion rules \((?P<n>\d+) listener": lambda: len(answered - against_paper),
             r"no exclusions \((?P<n>\d+) listener": lambda: len(answered),
@@ -133,7 +134,9 @@ class Export:
         return {row["recording"] for row in self.tables["scores"] if row.get(SCORES[score])}
 
     def scored_and_rated(self, question, score):
-        rated = {row["recording"] or row["stimulus"] for row in self.rows("trials", question=[question])}
+        rated = {
+            row["recording"] or row["stimulus"] for row in self.rows("trials", question=[question.lower()])
+        }
         return len(self.scored(score) & rated)
 
 
