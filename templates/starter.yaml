@@ -1,6 +1,6 @@
 # Soundalike study settings. Run `soundalike check` after each edit.
 # Any wording may be one string, or one per language: {en: Hello, zh: 你好}.
-# Edits apply when the study is next served. Listeners finish the version that they began.
+# Edits apply when you publish them, or next run serve. Listeners finish the version that they began.
 
 title: {{ inline(title) }}
 languages: [{{ languages | join(", ") }}]  # en, zh or both; the first is the default

@@ -15,18 +15,16 @@ import pandas as pd
 
 from ....stimuli.errors import InputError
 from .files import decode, read_bytes
-from .sheets import read_sheets
+from .sheets import FEW_CELLS, MAX_COLUMNS, read_sheets
 from .spelling import plain
 
 MAX_MEGABYTES = 2000
-MAX_COLUMNS = 16_384
 MAX_CELLS = 200_000_000
 MAX_CELLS_FOR_A_CHARACTER = 2
 """Every cell of a full row takes a separator. More cells than that come from filling up short rows."""
 HEAD_ROWS = 40
 """The header and the separator are looked for in this many rows."""
 
-_FEW_CELLS = 5_000_000
 _STRAY_COLUMNS = 100
 _HEAD_CHARACTERS = 4_000_000
 _GUARDED = re.compile(r"'[\s']*[=+\-@]")
@@ -143,7 +141,7 @@ def _sheet(data: bytes, path: Path, names: Collection[str]) -> pd.DataFrame:
 def _check_size(path: Path, rows: int, columns: int, characters: int) -> None:
     if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
         raise InputError(f"{path} is past the limit of {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells.")
-    if rows * columns > max(_FEW_CELLS, MAX_CELLS_FOR_A_CHARACTER * characters):
+    if rows * columns > max(FEW_CELLS, MAX_CELLS_FOR_A_CHARACTER * characters):
         raise InputError(
             f"{path} has {columns:,} columns, which nearly all its rows stop far short of. "
             "Delete the empty columns and rows."

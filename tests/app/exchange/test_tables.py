@@ -204,3 +204,11 @@ def test_a_small_workbook_that_swells_is_refused(tmp_path):
         packed.writestr("xl/sharedStrings2.xml", "<si><t>x</t></si>" * 1_000_000)
     with pytest.raises(InputError, match="unpacks to 17 MB"):
         read_table(tmp_path / "gaps.xlsx")
+
+
+def test_a_workbook_wider_than_excel_allows_is_refused(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.cell(1, 17_000, "x")
+    book.save(tmp_path / "wide.xlsx")
+    with pytest.raises(InputError, match="limit of 16,384 columns"):
+        read_table(tmp_path / "wide.xlsx")
