@@ -8,7 +8,7 @@ import httpx
 from ...stimuli.errors import InputError, UnavailableError
 from ..store.listening.progress import step_at
 from ..web.listener.protocol import Consent, State
-from ..web.listener.visitors import simulation_headers
+from ..web.listener.visitors import listener_named_in, simulation_headers
 from ..web.site import Site
 from .people import Attempt, Person, Simulated
 
@@ -53,7 +53,7 @@ async def _take(site: Site, browser: httpx.AsyncClient, attempt: Attempt) -> Sim
     state = _state(await browser.post("api/consent", params=attempt.query, json=consent.model_dump()))
     if state.key is None or not state.steps:
         return None
-    listener = Simulated(int(state.key.partition("-")[0]))
+    listener = Simulated(listener_named_in(state.key))
     while state.steps and attempt.behaviour.stays(state.steps[0].number, state.trials):
         view = state.steps[0]
         for sound in view.audio:

@@ -72,8 +72,9 @@ export class Attempt {
       showTools({ withdrawal: ending !== "withdrawn" });
     } else if (step) {
       const root = show(step.html, { number: step.number, trials });
-      const isCounted = ["test", "attention"].includes(root.dataset.step);
-      showProgress(trials ? (step.number - isCounted) / trials : null);
+      const isTrial = ["test", "attention"].includes(root.dataset.step);
+      const trialsDone = isTrial ? step.number - 1 : step.number;
+      showProgress(trials ? trialsDone / trials : null);
       showTools({ withdrawal: true, shortcuts: true });
       this.leave = openStep(root, step, this.drafts, () => this.submitted());
     } else {

@@ -1,7 +1,7 @@
 // Arriving: consent, who is at this browser, and the buttons that stand outside any step.
 //
-// An attempt belongs to the history entry at which its listener began it or took it up again. A reload and
-// Back keep that entry, while a link that is opened afresh has none, and the server asks who is there.
+// An attempt belongs to the history entry at which its listener began it or took it up again. A reload keeps
+// that entry, while a link that is opened afresh has none, and the server asks who is there.
 
 import { Forbidden, request } from "./api.js";
 import { Attempt } from "./attempt.js";
@@ -14,29 +14,31 @@ const localTime = new Intl.DateTimeFormat(document.documentElement.lang, {
 });
 let attempt;
 
-/** This page's address with some parameters set or, with `null`, removed. The listener's ids stay. */
-function addressWith(parameters) {
+/** Gives this history entry to an attempt, or with `null` to nobody. A `null` parameter is removed. */
+function claim(key, parameters = {}) {
   const address = new URL(location.href);
   for (const [name, value] of Object.entries(parameters)) {
     if (value === null) address.searchParams.delete(name);
     else address.searchParams.set(name, value);
   }
-  return address;
+  // To open the very address that a tab shows is to reload it, so a claimed entry must differ from the link.
+  address.hash = key ? "begun" : "";
+  history.replaceState({ attempt: key }, "", address);
 }
 
-/** Loads the page again for the listener whose attempt has this key, or with `null` for a newcomer. */
 function reloadFor(key, parameters) {
-  history.replaceState({ attempt: key }, "", addressWith(parameters));
+  claim(key, parameters);
   location.reload();
 }
 
 function arrive(state) {
   if (state.key) {
-    history.replaceState({ attempt: state.key }, "", addressWith({ new: null }));
+    claim(state.key, { new: null });
     attempt = new Attempt(state);
     attempt.start();
     return;
   }
+  claim(null);
   const page = show(state.page);
   for (const time of page.querySelectorAll("time")) time.textContent = localTime.format(new Date(time.dateTime));
   // Unless it is started, an attempt only sends the answers that were left waiting in this browser.
@@ -87,8 +89,13 @@ async function firstState() {
   const served = JSON.parse(document.getElementById("state").textContent);
   const own = history.state?.attempt;
   if (served.key || !own) return served;
+  const offered = served.offered.find(({ key }) => key === own);
+  // Where several people have used the tab, Back may lead to the page that the last one left.
+  if (performance.getEntriesByType("navigation")[0]?.type === "back_forward") {
+    return offered && !served.shared ? offered : served;
+  }
   // A lab offers no attempt that has ended, but its end page outlasts a reload.
-  return served.offered.find(({ key }) => key === own) ?? request("GET", own).catch(() => served);
+  return offered ?? request("GET", own).catch(() => served);
 }
 
 enableShortcuts();

@@ -50,6 +50,12 @@ def test_a_labs_next_listener_never_meets_the_last_ones_end_page(new_page, short
         expect(page.get_by_text("Withdraw from the study")).to_be_hidden()
 
 
+def test_the_link_asks_who_is_there_even_in_the_tab_that_someone_left(page, server):
+    page.goto(server.url)
+    press(page, "Yes, continue")
+    expect(page.locator("h1")).to_have_text("Trial 1 of 3")
+
+
 def test_a_different_person_gets_neither_the_attempt_nor_the_ticks_nor_the_language(new_page, varied_server):
     page = new_page()
     page.goto(varied_server.url)
@@ -58,17 +64,16 @@ def test_a_different_person_gets_neither_the_attempt_nor_the_ticks_nor_the_langu
     page.locator("[name=normal_hearing]").first.check()
     first = attempt_key(page)
 
-    page = next_person(page, varied_server.url)
+    page.goto(varied_server.url)
     assert violations(page) == []
     press(page, "No, I am a different person")
     agree(page)
     expect(page.locator("h1")).to_have_text("Before you begin")
     assert page.locator("#stage :checked").count() == 0
     assert attempt_key(page) != first
-    assert page.url == varied_server.url
 
-    page = next_person(page, varied_server.url)
-    page.get_by_role("button", name="I began on").last.click()
+    page.go_back()
+    page.locator("[data-action=resume]").last.click()
     expect(page.locator("[name=normal_hearing]").first).to_be_checked()
     assert (attempt_key(page), page.locator("html").get_attribute("lang")) == (first, "zh-Hans")
 

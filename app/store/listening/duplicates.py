@@ -13,6 +13,8 @@ from ..store import Store
 from ..tables import Listener, listeners, names_in, steps
 from ..transaction import Transaction
 
+_RECENT_AT_BROWSER = 200
+"""A newcomer is compared with this many of a browser's attempts, the newest, so that joining stays quick."""
 _UNDER_ID = (
     select(listeners)
     .where(or_(listeners.c.recruiter_id == bindparam("given"), listeners.c.id_hash == bindparam("hashed")))
@@ -70,6 +72,12 @@ def _earliest(transaction: Transaction, same: ColumnElement[bool]) -> int | None
     return transaction.execute(query).scalar()
 
 
+def _recent(transaction: Transaction, *conditions: ColumnElement[bool]) -> list[Listener]:
+    """Of those that have an answer. Oldest first."""
+    newest = select(listeners).where(*conditions, listeners.c.position > 0).order_by(listeners.c.id.desc())
+    return list(reversed(transaction.rows(Listener, newest.limit(_RECENT_AT_BROWSER))))
+
+
 def at_this_address(transaction: Transaction, address: str | None, signature: str | None) -> dict[str, int]:
     found = {}
     if address and (other := _earliest(transaction, listeners.c.address == address)):
@@ -85,8 +93,7 @@ def at_this_browser(transaction: Transaction, browser: str, *, has_id: bool) -> 
         same &= listeners.c.erased & listeners.c.id_hash.is_(None)
     if (first := _earliest(transaction, same)) is None:
         return {}
-    stopped = select(listeners).where(same, listeners.c.screened_out | (listeners.c.trials == 0))
-    for other in transaction.rows(Listener, stopped.order_by(listeners.c.id)):
+    for other in _recent(transaction, same, listeners.c.screened_out | (listeners.c.trials == 0)):
         if failed_screening(transaction, other):
             return {"browser": first, "screened_out": other.id}
     return {"browser": first}
@@ -100,10 +107,9 @@ def shown_by_answers(
     if listener.position > 0 and "id" not in found and (first := counting_attempt(same_id)):
         found["id"] = first.id
     if "browser" in found and "demographics" not in found and (demographics := run.demographics):
-        earlier = select(listeners).where(
-            listeners.c.browser == listener.browser, listeners.c.id < listener.id
-        )
-        for other in transaction.rows(Listener, earlier.order_by(listeners.c.id)):
+        for other in _recent(
+            transaction, listeners.c.browser == listener.browser, listeners.c.id < listener.id
+        ):
             if other.demographics == demographics and took_part(other):
                 return {**found, "demographics": other.id}
     return found

@@ -19,6 +19,7 @@ from .verdicts import review
 
 JOINS_PER_MINUTE = 1200
 """From one address."""
+ATTEMPTS_PER_ID = 20
 OFFERED_ATTEMPTS = 6
 """At a shared browser, this many of the newest can be taken up again."""
 
@@ -116,8 +117,9 @@ def obstacle(transaction: Transaction, visitor: Visitor) -> Obstacle | None:
     """What keeps a new listener from starting."""
     if visitor.preview:
         return None
-    first = counting_attempt(_under_id(transaction, visitor))
-    if first and (first.erased or first.screened_out):
+    earlier = _under_id(transaction, visitor)
+    first = counting_attempt(earlier)
+    if len(earlier) >= ATTEMPTS_PER_ID or (first and (first.erased or first.screened_out)):
         return "taken"
     recruitment = transaction.latest_design().settings.recruitment
     if (state := study_state(transaction)) != "open":

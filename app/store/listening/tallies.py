@@ -47,12 +47,19 @@ def _ratings(run: Run) -> Iterator[dict[str, object]]:
                     }
 
 
+def _change(state: str, before: str | None, after: str | None) -> int:
+    """+1 for entering `state`, -1 for leaving it."""
+    if after == state:
+        return 1
+    return -1 if before == state else 0
+
+
 def recount(transaction: Transaction, listener: Listener, run: Run, counted: str | None) -> None:
     """Move a listener's trials from how they are counted now to `counted`."""
     if counted == listener.counted:
         return
-    sign = (counted == "retained") - (listener.counted == "retained")
-    active = (counted == "active") - (listener.counted == "active")
+    sign = _change("retained", listener.counted, counted)
+    active = _change("active", listener.counted, counted)
     rows = []
     for taken in run.taken:
         if (step := taken.step).kind == "test" and step.stimulus:

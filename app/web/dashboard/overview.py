@@ -31,7 +31,8 @@ def _places(drop_outs: Sequence[AnyRow]) -> Counter[str]:
         if row.number and row.kind == "questionnaire":
             place = "Final questionnaire"
         elif row.number:
-            place = f"Trials, {_QUARTERS[4 * (row.number - 1) // row.trials]} quarter"
+            share_done = (row.number - 1) / row.trials
+            place = f"Trials, {_QUARTERS[int(share_done * len(_QUARTERS))]} quarter"
         places[place] += row.listeners
     return places
 

@@ -73,6 +73,7 @@ def _who(
     return State(
         page=render("who.html", language, site=site, offered=offered, shared=shared),
         offered=[_state(site, transaction, token, each.id) for each in attempts],
+        shared=shared,
     )
 
 

@@ -75,3 +75,5 @@ class State(BaseModel):
     """HTML to show where there is no step: consent, a notice, or the end."""
     offered: list["State"] = []
     """With the page that asks who is there: the attempts that it offers."""
+    shared: bool = False
+    """With that page: more than one attempt was begun in this browser."""

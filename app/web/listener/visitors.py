@@ -38,9 +38,14 @@ def attempt_key(site: Site, token: str, listener_id: int) -> str:
     return f"{listener_id}-{site.store.sign('attempt', token, listener_id, site.store.eras.of(listener_id))}"
 
 
-def listener_of(site: Site, request: Request, key: str) -> int:
+def listener_named_in(key: str) -> int:
+    """Whom an `attempt_key` claims to be for, or 0."""
     number = key.partition("-")[0]
-    listener_id = int(number) if number.isdecimal() and len(number) < 10 else 0
+    return int(number) if number.isdecimal() and len(number) < 10 else 0
+
+
+def listener_of(site: Site, request: Request, key: str) -> int:
+    listener_id = listener_named_in(key)
     if hmac.compare_digest(key.encode(), attempt_key(site, known_token(site, request), listener_id).encode()):
         return listener_id
     raise HTTPException(403, "This attempt belongs to another browser.")

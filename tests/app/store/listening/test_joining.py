@@ -183,3 +183,8 @@ def test_passing_over_most_trials_earns_no_completion_code(tmp_path, skips, code
         listener = lab.join(ids=("p1", "s1"))
         ended = lab.take(listener, behave=lambda step: step.kind == "test" and next(choices, None))
     assert (ended.reasons, ended.receipt.code) == (["incomplete"], code)
+
+
+def test_one_id_can_start_only_so_many_attempts(tmp_path):
+    with lab_for(tone_study(tmp_path, recruitment=PROLIFIC)) as lab:
+        assert [lab.join(ids=("p1",)) for _ in range(21)] == [*range(1, 21), "taken"]
