@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from .console import progress, warn
+from .edits import Edits, ask_about_edits
 
 
 def command(
@@ -31,12 +32,13 @@ def command(
     ] = 0,
     margin: Annotated[
         float | None,
-        Option(min=0, help="Scale points within which a system counts as being as good as real speech."),
+        Option(min=0.001, help="Scale points within which a system counts as being as good as real speech."),
     ] = None,
     seed: Annotated[int, Option(min=0, help="Seed of the bootstrap.")] = 1,
     cross_check: Annotated[
         bool, Option("--cross-check", help="Fit the models again in R and report the differences (extra r).")
     ] = False,
+    edits: Edits = None,
 ) -> None:
     """Write a report on whatever the inputs allow: answers, embedding distances, objective scores.
 
@@ -51,6 +53,7 @@ def command(
 
     if cross_check:
         from ...analysis.report.cross_check import cross_checked
+    ask_about_edits(source, edits)
     inputs = read_inputs(
         source,
         distances=distances,

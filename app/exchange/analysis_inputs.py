@@ -41,7 +41,13 @@ def read_inputs(
     reference_set: str | None = None,
     reference_system: str | None = None,
 ) -> Inputs:
-    """`source` is a study folder, an export's folder or a trial table. Arguments override the study's."""
+    """Read what `analyse` needs. `source` is a study folder, an export's folder or a trial table.
+
+    The other arguments are the options of `soundalike analyze`. `terms` add to the study's, and the rest
+    override it.
+
+    >>> inputs = read_inputs(Path("export/trials.csv"), distances=Path("distances.csv"), terms=["dialect"])
+    """
     if source is None and distances is None and scores is None:
         raise InputError("Name a study folder or a trial table, or give --distances or --scores.")
     given = {name: path for name, path in (("distances", distances), ("scores", scores)) if path}
@@ -67,6 +73,7 @@ def read_inputs(
 
 def _from_study(path: Path, results: Sequence[str]) -> Inputs:
     # The database's libraries are slow to import, and a trial table needs none of them.
+    from ..workspace.publishing import edit_notes
     from ..workspace.study import load_settings
     from .export import collect
 
@@ -77,7 +84,10 @@ def _from_study(path: Path, results: Sequence[str]) -> Inputs:
         for name, table in dataset_tables(dataset).items()
     }
     title = settings.title[settings.languages[0]]
-    inputs = replace(_from_dataset(dataset), title=title, hashes=hashes, **dict(settings.analysis))
+    notes = tuple(edit_notes(folder))
+    inputs = replace(
+        _from_dataset(dataset), title=title, hashes=hashes, notes=notes, **dict(settings.analysis)
+    )
     files = {name: file for name in results if (file := getattr(folder, name)).is_file()}
     return _with_fresh_results(inputs, folder, files) if files else inputs
 
@@ -94,7 +104,7 @@ def _with_fresh_results(inputs: Inputs, folder: StudyFolder, files: Mapping[str,
             f"The report leaves out {listed(file.name for file in files.values())}, which cannot be checked "
             f"against the audio. Name them with --distances or --scores, or correct this: {error.problems[0]}"
         )
-        return replace(inputs, notes=(note,))
+        return replace(inputs, notes=(*inputs.notes, note))
     inputs, stale = _with_results(inputs, files), stale_results(study)
     for name, file in files.items():
         table = getattr(inputs, name)
@@ -114,7 +124,8 @@ def _with_results(inputs: Inputs, files: Mapping[str, Path]) -> Inputs:
 def _from_table(path: Path) -> Inputs:
     dataset = read_dataset(path)
     beside = [name for name in ("listeners", "codebook") if getattr(dataset, name) is not None]
-    beside += ["other_trials"] * (path.stem.lower() == "trials")
+    if path.stem.lower() == "trials":
+        beside.append("other_trials")
     files = [path, *filter(Path.is_file, (path.with_name(f"{name}.csv") for name in beside))]
     return replace(_from_dataset(dataset), hashes=_hashes(files))
 
@@ -169,7 +180,8 @@ def _without_what_the_answers_lack(inputs: Inputs) -> Inputs:
             notes.append(f"study.yaml, analysis.terms: the report leaves out {term}. {problem}")
         else:
             terms.append(term)
-    notes = notes if inputs.trials is not None else []
+    if inputs.trials is None:
+        notes = []  # Before the first answer, there is nothing that the settings could apply to.
     return replace(inputs, **settings, terms=tuple(terms), notes=(*inputs.notes, *notes))
 
 
