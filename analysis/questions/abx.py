@@ -9,11 +9,10 @@ from scipy.special import bdtr, ndtr
 
 from ...stimuli.errors import InputError
 from ..inference.answers import filled
-from ..inference.contrasts import TEST_COLUMNS
 from ..report.findings import Finding, Tally, percent
 from ..report.wording import capital, counted, number, some
 from ..results import ALPHA, Figure, Options, Question, Section, Table
-from ..systems.methods import procedure
+from ..systems.methods import procedure, topic
 from ..systems.roles import named
 from .chance import between_conditions
 from .contests import MOST_SENTENCES, Contests
@@ -43,12 +42,14 @@ def analyse_abx(answers: pd.DataFrame, question: Question, options: Options) -> 
     )
     section += _shown(table) + Section(tables=(_by_listener(trials),)) + contests.rates.support
     if len(table) > MOST_SENTENCES:
-        section += _summary(table, question)
+        section += _summary(table, question, max(contests.rates.only_these))
     else:
         for pairing in table.index:
             section += _told(contests, pairing, table.loc[pairing, "d_prime"], answers, question)
     section += _side_bias(trials).section("percentage points", 100)
-    compared = trials.assign(success=trials["correct"], system=trials["pairing"].map(table["system"]))
+    compared = trials.assign(success=trials["correct"])
+    if trials[PAIR[1]].nunique() == 1:
+        compared["system"] = trials[PAIR[0]]
     return section + replace(
         between_conditions(compared, "the share correct", question, options), headlines=()
     )
@@ -102,7 +103,7 @@ def _table(contests: Contests, trials: pd.DataFrame) -> pd.DataFrame:
     table = table.assign(
         trials=rows["answers"], listeners=rows["listeners"], correct=right, share=rows["mean"]
     )
-    table = table.join(rows[TEST_COLUMNS])
+    table = table.join(rows[["estimate", "lower", "upper", "p", "p_holm"]])
     table["d_prime"] = [
         _d_prime(rows["estimate"][name], leanings[name], 1 / (rows["answers"][name] + 2))
         for name in rows.index
@@ -153,13 +154,16 @@ def _by_listener(trials: pd.DataFrame) -> Table:
     )
 
 
-def _summary(table: pd.DataFrame, question: Question) -> Section:
+def _summary(table: pd.DataFrame, question: Question, scope: str) -> Section:
     heard = (table["p_holm"] < ALPHA) & (table["estimate"] > 0.5)
-    which = f": {some([f'{name} (d′ {number(d)})' for name, d in table.loc[heard, 'd_prime'].items()])}"
     claim = (
-        f"In {question.label}, listeners did reliably better than guessing in {heard.sum()} of "
-        f"{counted(len(table), 'condition')}{which if heard.any() else ''}"
+        f"In {topic(question)}, listeners did reliably better than guessing in {heard.sum()} of "
+        f"{counted(len(table), 'condition')}"
     )
+    if scope:
+        claim += f", {scope}"
+    if heard.any():
+        claim += f": {some([f'{name} (d′ {number(d)})' for name, d in table.loc[heard, 'd_prime'].items()])}"
     most = table.loc[~heard, "upper"].max()
     if pd.notna(most):
         where = "elsewhere" if heard.any() else "at best"

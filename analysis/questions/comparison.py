@@ -10,7 +10,7 @@ from ..report.findings import Finding, Tally
 from ..report.wording import capital, interval, number
 from ..results import Figure, Options, Question, Section, Table
 from ..systems.differences import equivalence, with_equivalence
-from ..systems.methods import procedure
+from ..systems.methods import procedure, topic
 from ..systems.roles import named
 from .contests import MOST_SENTENCES, Contests
 from .pairings import PAIR, facing_one_way, with_pairings
@@ -38,7 +38,7 @@ def analyse_comparison(answers: pd.DataFrame, question: Question, options: Optio
             section += _told(contests, pairing, Tally(answers).where(question=question.name), question)
     if options.margin is not None:
         tests = with_equivalence(tests, options.margin)
-        section += equivalence(tests, options.margin, question.label)
+        section += equivalence(tests, options.margin, topic(question))
     methods = (*procedure(contests.trials, question, "rating", "pairing"), METHOD)
     section = (
         Section(question.name, section.title, methods=methods) + _shown(tests, question, reach) + section
@@ -91,7 +91,7 @@ def _told(contests: Contests, pairing: str, answers: Tally, question: Question) 
     row, effect = contests.row(pairing), contests.effect(pairing, question)
     tested, baseline = row["tested_system"], row["baseline_system"]
     ratings = answers.where(tested_system=tested, baseline_system=baseline)
-    claim = Finding(f"In {question.label}, {named(tested)} scored ")
+    claim = Finding(f"In {topic(question)}, {named(tested)} scored ")
     if len(ratings.rows) == row["answers"]:
         claim = Finding(
             claim, ratings.mean("value"), f" against {named(baseline)} over ", ratings.count("rating")
@@ -106,6 +106,6 @@ def _told(contests: Contests, pairing: str, answers: Tally, question: Question) 
         verdict = f": reliably {'better' if effect.estimate > 0 else 'worse'}"
     verdict += contests.scope(pairing)
     finding = Finding(claim, verdict, " ", evidence, ".")
-    if not effect.reliable:
+    if not effect.reliable and not math.isnan(evidence.lower):
         verdict += f", though the score could be anything from {interval(evidence.lower, evidence.upper)}"
     return Section(findings=(finding,), headlines=(Finding(claim, verdict, "."),))

@@ -16,6 +16,7 @@ from ..report.wording import counted, some
 from ..results import ALPHA, Effect, Options, Question, Section, Table
 from ..systems.clustering import too_few
 from ..systems.leaders import lead_clause, lead_evidence, pairs_finding
+from ..systems.methods import topic
 from ..systems.paired import paired_standings
 from ..systems.roles import ORIGINAL, named
 from ..systems.standings import LETTERS, Standings
@@ -99,7 +100,9 @@ class Contests:
         ]
         which = f": {some(wins)}" if wins else ""
         share = f"{len(wins):,} of {counted(len(self.rows), 'pairing')}"
-        return Finding(f"In {question.label}, listeners had a reliable preference in {share}{which}.")
+        if scope := max(self.rates.only_these):
+            share += f", {scope}"
+        return Finding(f"In {topic(question)}, listeners had a reliable preference in {share}{which}.")
 
     def between_conditions(self, question: Question, options: Options) -> Section:
         """Speaker sets and further terms, within each pairing. Of several, only what is reliable is told."""
@@ -168,12 +171,11 @@ class Contests:
     def _leader(self, standings: Standings, question: Question) -> Section:
         contenders = [system for system in standings.estimates.index if system != ORIGINAL]
         field = counted(len(contenders), "synthetic system" if ORIGINAL in standings.estimates else "system")
-        scope = f" {too_few(self.trials)}".rstrip()
         claim = (
-            f"Across all pairings, {contenders[0]} ranked first of the {field} in {question.label}{scope}, "
-            f"{lead_clause(standings, contenders)}"
+            f"Across all pairings, {contenders[0]} ranked first of the {field} in {topic(question)}, "
+            f"{lead_clause(standings, contenders, too_few(self.trials))}"
         )
         finding = Finding(claim, lead_evidence(standings, contenders, question.name), ".")
         return Section(
-            findings=(finding, pairs_finding(standings, question.label)), headlines=(Finding(claim, "."),)
+            findings=(finding, pairs_finding(standings, topic(question))), headlines=(Finding(claim, "."),)
         )

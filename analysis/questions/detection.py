@@ -11,7 +11,7 @@ from ..report.sentences import limits_of
 from ..report.wording import capital, counted, interval, number, some
 from ..results import ALPHA, Figure, FittedModel, Options, Question, Section, Table
 from ..systems.leaders import pairs_finding
-from ..systems.methods import procedure
+from ..systems.methods import procedure, topic
 from ..systems.rated import standings_of
 from ..systems.roles import ORIGINAL, named
 from ..systems.standings import LETTERS, effect_of
@@ -183,5 +183,5 @@ def _summary(table: pd.DataFrame, question: Question) -> Finding:
     )
     systems = counted(len(table), "system")
     return Finding(
-        f"In {question.label}, d′ was reliably above zero for {told.sum()} of the {systems}{rest}."
+        f"In {topic(question)}, d′ was reliably above zero for {told.sum()} of the {systems}{rest}."
     )

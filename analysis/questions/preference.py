@@ -103,6 +103,8 @@ def _shares(contests: Contests, counts: pd.DataFrame) -> Section:
     bars = bars.melt("row", var_name="part", value_name="share")
     points = rows[["estimate", "lower", "upper"]].assign(row=table["preference"])
     tested = "The first-named system's share, with ties split evenly, and its 95% interval."
+    table, family = table.reset_index(drop=True), "the pairings, each against a half"
+    brief = table.drop(columns=["listeners", "se", "df", "statistic", "p"])
     return Section(
         figures=(
             Figure("answers", "Which system listeners chose in each pairing.", "shares", bars, opening=True),
@@ -111,12 +113,14 @@ def _shares(contests: Contests, counts: pd.DataFrame) -> Section:
             ),
         ),
         tables=(
+            Table("choices", caption, brief, "concluding", family),
             Table(
                 "shares",
-                caption,
-                table.reset_index(drop=True),
+                f"{caption} With the figures of each test.",
+                table,
                 "concluding",
-                "the pairings, each against a half",
+                family,
+                folded=True,
             ),
         ),
     )

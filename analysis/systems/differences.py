@@ -35,7 +35,7 @@ def with_equivalence(tests: pd.DataFrame, margin: float) -> pd.DataFrame:
 def equivalence(tests: pd.DataFrame, margin: float, measure: str, scope: str = "") -> Section:
     """Which of the `system`s are shown to be as good as their `other`. `scope` limits the claim."""
     tested = tests.dropna(subset="p_equivalence").sort_values("p_equivalence")
-    within = ", ".join(filter(None, [f"Within the margin of ±{margin:g} points of {measure}", scope]))
+    within = ", ".join(filter(None, [f"Within the margin of ±{margin:g} points in {measure}", scope]))
     if tested.empty:
         return Section(findings=(Finding(f"{within}, equivalence could not be tested."),))
     shown = tested[tested["p_equivalence_holm"] < ALPHA]

@@ -17,17 +17,19 @@ def rivals_of(standings: Standings, leader: str, contenders: list[str]) -> list[
     return [system for system in contenders if system != leader and not abs(outcomes[system]) > 0]
 
 
-def lead_clause(standings: Standings, contenders: list[str]) -> str:
-    """How the first of the contenders stands to the rest, to follow its name and a comma."""
+def lead_clause(standings: Standings, contenders: list[str], scope: str) -> str:
+    """How the first of the contenders stands to the rest. `scope` limits that: "for these 2 speakers"."""
     leader = contenders[0]
     rivals = [named(system) for system in rivals_of(standings, leader, contenders)]
     if standings.outcomes.loc[leader, contenders].isna().all():
         return "though its lead could not be tested"
     if not rivals:
-        return f"reliably ahead of {'all the others' if len(contenders) > 2 else named(contenders[1])}"
-    if len(rivals) == len(contenders) - 1 > 1:
-        return "but not reliably ahead of any other"
-    return f"but not reliably ahead of {some(rivals, MOST_NAMED)}"
+        clause = f"reliably ahead of {'all the others' if len(contenders) > 2 else named(contenders[1])}"
+    elif len(rivals) == len(contenders) - 1 > 1:
+        clause = "but not reliably ahead of any other"
+    else:
+        clause = f"but not reliably ahead of {some(rivals, MOST_NAMED)}"
+    return f"{clause} {scope}".rstrip()
 
 
 def lead_evidence(standings: Standings, contenders: list[str], measure: str, span: float = np.inf) -> Finding:
@@ -42,7 +44,10 @@ def pairs_finding(standings: Standings, measure: str) -> Finding:
     pairs = f"{counted(int(tested), 'pair')} of systems"
     if tested < len(standings.pairs):
         pairs += " that could be tested"
-    return Finding(f"Of the {pairs}, {differing:,} differed reliably in {measure}, with Holm's adjustment.")
+    count = f"{differing:,}" if differing else "none"
+    if tested < 2:
+        return Finding(f"{'One pair' if differing else 'No pair'} of systems differed reliably in {measure}.")
+    return Finding(f"Of the {pairs}, {count} differed reliably in {measure}, with Holm's adjustment.")
 
 
 def reordered(table: pd.DataFrame, *, lowest_first: bool = False) -> tuple[str, ...]:

@@ -7,6 +7,19 @@ from ..report.wording import counted, listed, number
 from ..results import Question
 from .roles import system_heard
 
+TOPICS = {
+    "comparison": "the signed comparisons",
+    "preference": "the preference test",
+    "abx": "the ABX test",
+    "same_different": "telling speakers apart",
+    "real_fake": "telling fake from real",
+}
+
+
+def topic(question: Question) -> str:
+    """What follows "in" or "for" in a sentence. A question that is only named by its type gets plain words."""
+    return TOPICS.get(question.name, question.label)
+
 
 def procedure(answers: pd.DataFrame, question: Question, noun: str, per: str = "system") -> tuple[str, ...]:
     """Sentences for the methods. `noun` is what one answer is called, and `per` the column of conditions."""
@@ -19,7 +32,7 @@ def procedure(answers: pd.DataFrame, question: Question, noun: str, per: str = "
         if filled(answers, column).all()
     ]
     size = (
-        f"For {question.label}, {counted(answers['listener'].nunique(), 'listener')} gave "
+        f"For {topic(question)}, {counted(answers['listener'].nunique(), 'listener')} gave "
         f"{counted(len(answers), noun)}, {_range(answers.groupby('listener').size())} each"
     )
     if len(conditions) > 1:

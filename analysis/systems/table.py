@@ -128,7 +128,7 @@ def _leader(rated: Rated, table: pd.DataFrame, synthetic: list[str]) -> Section:
     lower, upper = table.loc[table["system"] == leader, ["lower", "upper"]].to_numpy()[0]
     if pd.notna(lower):
         size = Finding(size, " ", Evidence(lower=lower, upper=upper, decimals=decimals))
-    standing = f", {lead_clause(standings, synthetic)} {only_these(rated.plan)}".rstrip()
+    standing = f", {lead_clause(standings, synthetic, only_these(rated.plan))}"
     span = rated.span if rated.fit.model == "lmm" else math.inf
     finding = Finding(claim, size, standing, lead_evidence(standings, synthetic, question.name, span), ".")
     if rivals := rivals_of(standings, leader, synthetic):

@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import norm
 
 from soundalike.analysis.results import Question
-from support.standard_tests import abx_trials, section_for, told
+from support.standard_tests import abx_trials, everything_heard, section_for, told
 
 ABX = Question("abx", "categorical", type="abx")
 SHARE_AT_TWO = 0.7877
@@ -32,3 +32,11 @@ def test_a_perfect_score_has_a_finite_d_prime_and_no_upper_limit():
     table = section_for(abx_trials(np.random.default_rng(1), lambda rows: 1, listeners=8), ABX)[1]["systems"]
     assert np.isfinite(table["d_prime"]).all()
     assert np.isinf(table["d_prime_upper"]).all()
+
+
+def test_many_conditions_at_chance_are_summed_up():
+    rows = everything_heard("abcde", items=1)
+    trials = rows.assign(
+        correct=(rows["speaker"].astype(int) + rows["listener"].astype(int)) % 2, response=""
+    )
+    assert "better than guessing in 0 of 5 conditions" in told(section_for(trials, ABX)[0])
