@@ -17,7 +17,7 @@ TOPICS = {
 
 
 def topic(question: Question) -> str:
-    """What follows "in" or "for" in a sentence. A question that is only named by its type gets plain words."""
+    """What follows "in" or "for" in a sentence. A question named after its type gets plain words."""
     return TOPICS.get(question.name, question.label)
 
 

@@ -44,7 +44,7 @@ def analyse_systems(
         return replace(
             section, figures=(), tables=tuple(replace(each, folded=True) for each in section.tables)
         )
-    ranked = table.loc[table["rank"].notna(), "system"]
+    ranked = rated.standings.estimates.dropna().index
     if ranked.empty:
         finding = f"The systems could not be ranked in {question.measure}: the model gives no estimates."
         return section + Section(findings=(Finding(finding),))
