@@ -24,7 +24,7 @@ from ..study.going_live import RECRUITERS, address_check, can_recruit
 from ..workspace.publishing import Ask, undecided_notes
 from ..workspace.serving import open_for_listeners
 from ..workspace.study import Study
-from .lab.application import create_lab_app
+from .lab.application import LabApplication
 from .lab.hosting import Lab
 from .server import create_app
 from .sharing import shared
@@ -98,7 +98,7 @@ def _reachable(network: Network) -> Iterator[Network]:
         yield network
 
 
-def _run(app: FastAPI | str, network: Network) -> None:
+def _run(app: LabApplication | str, network: Network) -> None:
     gc.freeze()  # Or each full collection walks everything imported, and holds every answer for 0.1 s.
     uvicorn.run(
         app,
@@ -156,4 +156,4 @@ def launch_lab(root: Path, network: Network) -> None:
     with _reachable(network.checked()) as network, Lab(root, network.public_url) as lab:
         print(f"Listeners: {network.base_url}/s/NAME/")
         print(f"Dashboard: {network.base_url}/dashboard/sign-in?token={sign_in_token(lab.store)}", flush=True)
-        _run(create_lab_app(lab), network)
+        _run(LabApplication(lab), network)

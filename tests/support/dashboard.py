@@ -8,7 +8,7 @@ from urllib.parse import parse_qs, urlsplit
 from fastapi.testclient import TestClient
 
 from soundalike.app.store.dashboard.accounts import sign_in_token
-from soundalike.app.web.lab.application import create_lab_app
+from soundalike.app.web.lab.application import LabApplication
 from soundalike.app.web.server import create_app
 
 PASSWORD = "a long enough password"
@@ -106,7 +106,7 @@ class ServedLab:
     """A lab served in this process. `admin` has made the first account."""
 
     def __init__(self, lab):
-        self.lab, self.app = lab, create_lab_app(lab)
+        self.lab, self.app = lab, LabApplication(lab)
         token = sign_in_token(lab.store)
         self.admin = self.browser().do("/sign-in/first", token=token, name="admin", password=PASSWORD)
 

@@ -73,7 +73,7 @@ def in_a_lab(study, tmp_path):
         hosted = served.lab.hosted["study"]
         yield SimpleNamespace(
             served=served,
-            routes=served.app.state.studies.routes,
+            routes=served.app.studies.routes,
             hosted=hosted,
             listening=Lab(hosted.site.store),
             browser=lambda: served.browser().study("study"),
@@ -205,7 +205,7 @@ def test_no_route_of_the_lab_itself_shows_or_changes_somebody_elses_study(in_a_l
         "/dashboard/sign-out",
     }
     before = everything_stored(site)
-    for method, path, limit in routes_of(served.app.routes):
+    for method, path, limit in routes_of(served.app.own.routes):
         public = f"{method} {path}" in PUBLIC
         assert public or is_turned_away(send(stranger, method, path, limit=limit)), (method, path)
         if method != "GET":
