@@ -15,6 +15,7 @@ import argparse
 import json
 import sys
 import time
+import traceback
 import zlib
 from pathlib import Path
 
@@ -105,16 +106,25 @@ def main(scenarios, *, seed, studies, description=None):
     earlier = [json.loads(line) for line in log.read_text().splitlines()] if log and log.is_file() else []
     done = [study for study in earlier if study["seed"] == arguments.seed and study["scenario"] in names]
     known = {(study["scenario"], study["index"]) for study in done}
+    crashed = []
     for index in range(arguments.studies):
         for name in names:
-            if (name, index) not in known:
+            if (name, index) in known:
+                continue
+            try:
                 done.append(simulate(name, scenarios[name], arguments.seed, index))
-                if log:
-                    with log.open("a") as file:
-                        print(json.dumps(done[-1]), file=file)
+            except Exception:  # A long run goes on, and ends by naming the study.
+                traceback.print_exc()
+                crashed.append(f"{name} {index}")
+                continue
+            if log:
+                with log.open("a") as file:
+                    print(json.dumps(done[-1]), file=file)
     table = summarise(sorted(done, key=lambda study: names.index(study["scenario"])))
     print(table.to_string(index=False))
     seconds = pd.DataFrame(done).groupby("scenario", sort=False)["seconds"].sum()
     print(f"\nCPU seconds: {seconds.round().astype(int).to_dict()}")
+    if crashed:
+        sys.exit(f"These studies raised an error: {', '.join(crashed)}.")
     failed = table[table["verdict"] == "FAILS"]
     sys.exit(f"{len(failed)} of {len(table)} figures fail." if len(failed) else 0)
