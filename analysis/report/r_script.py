@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -9,15 +10,19 @@ from ..models import Fit, clmm, r_model
 from ..results import REHEARSAL, Contrast, FittedModel, Report
 from .page import TEMPLATES
 
-LARGEST_REFIT = 200_000
-"""Rows × parameters. Above it, a second fit by R's method would hold up the report, and R takes hours."""
+MOST_RANDOM_EFFECTS, MOST_ROWS_BY_PARAMETERS = 3_000, 200_000
+"""Above either, a second fit by R's method would hold up the report."""
 RESTRICTED = (
     "Why the last row differs: R's ordinal package estimates the variances by maximum likelihood, which "
     "makes them too small when speakers are few, and its z test takes them as known. Both make p too small. "
     "The report estimates them by restricted likelihood (REML), and tests by t with Satterthwaite's "
     "degrees of freedom."
 )
-SAME_METHOD = "The report concludes by the same method as R, so only Holm's adjustment can change a p-value."
+SAME_METHOD = "The report concludes by the same method as R, apart from Holm's adjustment."
+FEWER_DF = (
+    "Why the last row has fewer degrees of freedom: a handful of listeners or speakers says little about how "
+    "others vary, so the report allows at most one fewer than their number."
+)
 ZERO_VARIANCE = (
     "A variance is estimated at zero. Where that is a speaker set's own, R takes the zero as certain and the "
     "report does not, so the report has fewer degrees of freedom."
@@ -26,6 +31,15 @@ TOO_LARGE = (
     "This model is large, so Soundalike did not fit it by R's method too. `soundalike fit` does, given its "
     "table in model_data/ and the formula above."
 )
+
+
+class Tested(NamedTuple):
+    """One row of the script's output."""
+
+    estimate: float = math.nan
+    se: float = math.nan
+    df: float = math.nan
+    p: float = math.nan
 
 
 def script_and_data(report: Report) -> tuple[str, dict[str, pd.DataFrame]]:
@@ -53,10 +67,16 @@ def _restricted_ordinal(fit: Fit) -> bool:
     return fit.model == "clmm" and fit.reml
 
 
+def _worth_refitting(model: FittedModel) -> bool:
+    fit = model.fit
+    few_effects = sum(fit.groups.values()) <= MOST_RANDOM_EFFECTS
+    return bool(model.contrasts) and few_effects and fit.rows * fit.n_parameters <= MOST_ROWS_BY_PARAMETERS
+
+
 def _call(model: FittedModel, function: str, formula: str, rows: pd.DataFrame) -> str:
     fit = model.fit
-    worth_refitting = bool(model.contrasts) and fit.rows * fit.n_parameters <= LARGEST_REFIT
-    alike = by_method_of_r(model) if worth_refitting or not _restricted_ordinal(fit) else None
+    alike = by_method_of_r(model) if _worth_refitting(model) or not _restricted_ordinal(fit) else None
+    tests = _tests(model, alike)
     levels = dict(fit.levels)
     if not pd.api.types.is_numeric_dtype(rows.iloc[:, 0]):
         levels[rows.columns[0]] = fit.categories
@@ -71,37 +91,40 @@ def _call(model: FittedModel, function: str, formula: str, rows: pd.DataFrame) -
         "types": _texts("numeric" if dtype.kind in "iuf" else "character" for dtype in rows.dtypes),
         "factors": _lines(factors),
         "loglik": _number(alike.loglik if alike else math.nan),
-        "contrasts": _lines(map(_contrast, model.contrasts, _tests(model, alike))),
-        "reasons": _texts(_reasons(fit, alike) if model.contrasts else []),
+        "contrasts": _lines(map(_contrast, model.contrasts, tests)),
+        "reasons": _texts(_reasons(model, alike, tests) if model.contrasts else []),
     }
     return "\nrefit(\n" + ",\n".join(f"  {name} = {value}" for name, value in arguments.items()) + "\n)\n"
 
 
-def _tests(model: FittedModel, alike: Fit | None) -> list[list[float]]:
-    """Each contrast's estimate, SE, df and p by R's method."""
+def _tests(model: FittedModel, alike: Fit | None) -> list[Tested]:
+    """Each contrast by R's method."""
     if alike is None or not model.contrasts:
-        return [[math.nan] * 4 for _ in model.contrasts]
+        return [Tested() for _ in model.contrasts]
     weights = {str(place): contrast.weights for place, contrast in enumerate(model.contrasts)}
-    return list(alike.combinations(weights).table()[["estimate", "se", "df", "p"]].to_numpy().tolist())
+    table = alike.combinations(weights).table()[list(Tested._fields)]
+    return [Tested(*row) for row in table.to_numpy().tolist()]
 
 
-def _contrast(contrast: Contrast, same_method: Iterable[float]) -> str:
+def _contrast(contrast: Contrast, same_method: Tested) -> str:
     effect = contrast.effect
     return _list(
         label=_text(contrast.label),
         coefficients=_texts(contrast.weights),
         weights=_numbers(contrast.weights.values()),
         same_method=_numbers(same_method),
-        concluded=_numbers([effect.estimate, effect.se, effect.df, contrast.unadjusted_p]),
+        concluded=_numbers(Tested(effect.estimate, effect.se, effect.df, contrast.unadjusted_p)),
         tests=str(effect.tests),
         holm_p=_number(effect.p),
     )
 
 
-def _reasons(fit: Fit, alike: Fit | None) -> list[str]:
-    if _restricted_ordinal(fit):
+def _reasons(model: FittedModel, alike: Fit | None, tests: list[Tested]) -> list[str]:
+    if _restricted_ordinal(model.fit):
         return [RESTRICTED] if alike else [RESTRICTED, TOO_LARGE]
-    return [SAME_METHOD, ZERO_VARIANCE] if fit.singular else [SAME_METHOD]
+    fewer = any(c.effect.df < 0.99 * test.df for c, test in zip(model.contrasts, tests, strict=True))
+    reasons = [FEWER_DF if fewer else SAME_METHOD]
+    return [*reasons, ZERO_VARIANCE] if model.fit.singular else reasons
 
 
 def _list(**entries: str) -> str:
