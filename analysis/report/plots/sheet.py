@@ -13,7 +13,7 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure as Canvas
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
-from matplotlib.transforms import Affine2D, Bbox, ScaledTranslation
+from matplotlib.transforms import Affine2D, Bbox, BboxTransformTo, ScaledTranslation
 
 from .lettering import LINE, fonts_for, height_of, width_of, wrapped
 from .series import GREY, PALE, Series
@@ -39,7 +39,7 @@ class Sheet:
         self.missing: set[str] = set()
         """Letters that no installed font has."""
         self._places: dict[Axes, Bbox] = {}
-        top_left = ScaledTranslation(0, 1, self.canvas.transFigure)
+        top_left = ScaledTranslation(0, 1, BboxTransformTo(self.canvas.bbox))
         self._points = Affine2D().scale(1 / 72, -1 / 72) + self.canvas.dpi_scale_trans + top_left
 
     def write(self, x: float, y: float, text: str, **style: Any) -> None:
