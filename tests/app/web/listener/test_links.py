@@ -18,7 +18,7 @@ def test_a_damaged_link_leads_to_the_study_or_to_a_page_that_says_so(tmp_path, p
         browser = Served(lab, f"http://testserver{prefix}").browser().client
         for end in ("/。", "/).", "/，请戴耳机", "/?lang=en。", *(["。"] if prefix else [])):
             assert "I agree" in text_of(browser.get(prefix + end))
-        assert "我同意" in text_of(browser.get(f"{prefix}/?lang=zh。"))
+        assert 'lang="zh-Hans" translate' in browser.get(f"{prefix}/?lang=zh。").text
         assert browser.get(f"{prefix}/dashboard。").url.path == f"{prefix}/dashboard/sign-in"
         for end in ("/study", "/a/b/c", "//elsewhere.example。"):
             reply = browser.get(f"http://testserver{prefix}{end}")
