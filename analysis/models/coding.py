@@ -8,9 +8,10 @@ from math import prod
 import numpy as np
 
 from ...stimuli.errors import InputError
+from ...stimuli.listing import some
 from .arrays import Codes, Floats
 from .formula import Effects
-from .variables import Factor, Variables, listing
+from .variables import Factor, Variables
 
 INTERCEPT = "(Intercept)"
 MAX_COLUMNS = 500
@@ -26,25 +27,24 @@ class Coding:
     terms: list[dict[str, int]]
     names: list[str]
 
-    def matrix(self, values: Mapping[str, Floats], rows: int) -> Floats:
-        """Columns × rows, from each variable's levels × rows (one line for a covariate)."""
-        blocks = [np.empty((0, rows))]
-        for term in self.terms:
-            block = np.ones((1, rows))
-            for name, first in term.items():
-                block = (values[name][first:, None] * block).reshape(-1, rows)
-            blocks.append(block)
-        return np.concatenate(blocks)
-
     def of(self, variables: Variables, rows: int) -> Floats:
-        used = {name for term in self.terms for name in term}
-        return self.matrix({name: indicators(variables[name]) for name in used}, rows)
+        """Columns × rows."""
+        return np.concatenate(
+            [np.empty((0, rows)), *(term_columns(term, variables, rows) for term in self.terms)]
+        )
 
 
-def indicators(variable: Factor | Floats) -> Floats:
-    if isinstance(variable, Factor):
-        return np.equal.outer(np.arange(len(variable.levels)), variable.codes).astype(float)
-    return variable[None]
+def term_columns(term: Mapping[str, int], variables: Variables, rows: int) -> Floats:
+    """Columns × rows, the first variable's levels varying fastest."""
+    block = np.ones((1, rows))
+    for name, first in term.items():
+        variable = variables[name]
+        if isinstance(variable, Factor):
+            indicators = np.equal.outer(np.arange(first, len(variable.levels)), variable.codes)
+            block = (indicators[:, None] * block).reshape(-1, rows)
+        else:
+            block = variable * block
+    return block
 
 
 def code(effects: Effects, variables: Variables, rows: int) -> Coding:
@@ -78,7 +78,7 @@ def code(effects: Effects, variables: Variables, rows: int) -> Coding:
         terms.append(firsts)
         earlier.append(set(term))
     if twice := {name for name in names if names.count(name) > 1}:
-        raise InputError(f"Two coefficients would be named {listing(twice)}. Rename a column or a level.")
+        raise InputError(f"Two coefficients would be named {some(twice)}. Rename a column or a level.")
     return Coding(terms, names)
 
 
@@ -89,8 +89,7 @@ def orthonormalise(columns: Floats, counts: Codes | None = None) -> tuple[list[i
     `counts` says how many rows each entry of a column stands for.
     """
     shares = 1 / columns.shape[1] if counts is None else counts / counts.sum()
-    weighted: Floats = columns * np.sqrt(shares)
-    triangle = np.linalg.qr(weighted.T, mode="r")
+    triangle = np.asarray(np.linalg.qr((columns * np.sqrt(shares)).T, mode="r"))
     basis = np.empty((0, len(triangle)))
     kept = []
     for index, column in enumerate(triangle.T):

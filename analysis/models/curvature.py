@@ -127,6 +127,6 @@ class Curvature:
 
 def _positive_part(matrix: Floats) -> Floats:
     if len(matrix) == 1:
-        return np.maximum(matrix, 0)
+        return matrix.clip(min=0)
     values, vectors = np.linalg.eigh((matrix + matrix.T) / 2)
     return np.asarray(vectors * np.maximum(values, 0) @ vectors.T)

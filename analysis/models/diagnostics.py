@@ -1,19 +1,22 @@
 """What went wrong or lies at a boundary in a fit, in words."""
 
 from collections.abc import Iterable, Iterator
-from itertools import combinations, islice, product
+from itertools import combinations, compress, islice, product
 from math import prod
 from typing import NamedTuple
 
 import numpy as np
 
+from ...stimuli.listing import listed, some
 from .arrays import Codes, Flags, Floats
 from .coding import INTERCEPT
 from .fit_warning import FitWarning
 from .fixed_columns import FixedColumns
 from .formula import Term
+from .identification import unidentified
 from .matrices import Grouping, Matrices
-from .variables import Factor, cells, listing, representatives, values_at
+from .objective import Objective
+from .variables import Factor, cells, representatives, values_at
 
 MOST_CELLS = 8
 """How many empty cells a warning names."""
@@ -30,31 +33,36 @@ def _cell(term: Term, values: tuple[object, ...]) -> str:
     return "(" + ", ".join(f"{name} = {value}" for name, value in zip(term, values, strict=True)) + ")"
 
 
-def aliasing(design: Matrices, kept: list[int]) -> Iterator[FitWarning]:
-    dropped = [name for index, name in enumerate(design.coding.names) if index not in kept]
+def aliasing(design: Matrices, undetermined: Flags) -> Iterator[FitWarning]:
+    dropped = list(compress(design.coding.names, undetermined))
     if not dropped:
         return
     explained: list[Term] = []
     for term, factors in _factor_terms(design):
         rows = representatives(cells(factors, design.rows))
         empty = prod(len(factor.levels) for factor in factors) - len(rows)
-        if empty and not any(set(smaller) < set(term) for smaller in explained):
+        # In `speaker_set/speaker` each speaker has one cell, and no one expects the others.
+        nested = any(
+            len(factor.levels) == len(rows) and (name,) not in design.formula.fixed.terms
+            for name, factor in zip(term, factors, strict=True)
+        )
+        if empty and not nested and not any(set(smaller) < set(term) for smaller in explained):
             explained.append(term)
             seen = set(zip(*(values_at(factor, rows) for factor in factors), strict=True))
             absent = (
                 values for values in product(*(factor.levels for factor in factors)) if values not in seen
             )
-            names = listing(_cell(term, values) for values in islice(absent, MOST_CELLS))
+            named = [_cell(term, values) for values in islice(absent, MOST_CELLS)]
             if empty > MOST_CELLS:
-                names += f" or {empty - MOST_CELLS:,} more"
+                named.append(f"{empty - MOST_CELLS:,} more")
             yield FitWarning(
                 "empty_cell",
-                f"Empty cell: no row has {names}. "
+                f"Empty cell: no row has {listed(named, 'or')}. "
                 "Means and contrasts that need an empty cell are not estimable.",
             )
     yield FitWarning(
         "not_estimable",
-        f"Not estimable, because the other terms determine it in these data: {listing(dropped)}.",
+        f"Not estimable, because in these data other terms can stand in for it: {some(dropped)}.",
     )
 
 
@@ -72,7 +80,7 @@ def separation(design: Matrices, response: Factor, separated: Flags, lost: list[
                 found = zip(*(values_at(factor, rows) for factor in factors), strict=True)
                 yield FitWarning(
                     "separation",
-                    f"Separation: every answer in {listing(_cell(term, values) for values in found)} is at "
+                    f"Separation: every answer in {some(_cell(term, values) for values in found)} is at "
                     f"{end} ({response.levels[category]}), so the effect there has no finite estimate.",
                 )
     if rest := int((separated & ~named).sum()):
@@ -81,14 +89,14 @@ def separation(design: Matrices, response: Factor, separated: Flags, lost: list[
             f"Separation: for {rest:,} rows the model tells higher from lower categories without error.",
         )
     yield FitWarning(
-        "not_estimable", f"Not estimable because of separation: {listing(lost)}. The other estimates stand."
+        "not_estimable", f"Not estimable because of separation: {some(lost)}. The other estimates stand."
     )
 
 
 def singularity(grouping: Grouping, sd: Floats, correlation: Floats) -> FitWarning:
     """For a term whose covariance has lost a dimension."""
     if flat := [name for name, value in zip(grouping.names, sd, strict=True) if value == 0]:
-        cause = f"the SD of {listing(flat)} by {grouping.name} is 0: its levels differ no more than by chance"
+        cause = f"the SD of {some(flat)} by {grouping.name} is 0: its levels differ no more than by chance"
     else:
         i, j = max(combinations(range(len(sd)), 2), key=lambda pair: abs(correlation[pair]))
         cause = (
@@ -128,7 +136,9 @@ def absorbed_groups(design: Matrices, fixed: FixedColumns) -> list[AbsorbedGroup
     return found
 
 
-def confounding(design: Matrices, absorbed: Iterable[AbsorbedGroup]) -> Iterator[FitWarning]:
+def confounding(
+    design: Matrices, objective: Objective, absorbed: Iterable[AbsorbedGroup]
+) -> Iterator[FitWarning]:
     for grouping, _ in absorbed:
         name = grouping.name if grouping.shared_codes is None else f"{grouping.name} in {grouping.names[0]}"
         yield FitWarning(
@@ -137,11 +147,21 @@ def confounding(design: Matrices, absorbed: Iterable[AbsorbedGroup]) -> Iterator
             f"sound test of an effect between levels of {name}.",
             "That needs several of them in each cell.",
         )
-    for a, b in combinations(design.groupings, 2):
-        if a.size == b.size and set(a.names) & set(b.names) and _same_levels(a.codes, b.codes):
-            yield FitWarning(
-                "not_identified",
-                f"{a.name} and {b.name} group the rows alike, so only the sum of their variances is "
-                "estimable.",
-                "Keep one of the two terms.",
-            )
+    alike = [
+        (a, b)
+        for a, b in combinations(design.groupings, 2)
+        if a.size == b.size and set(a.names) & set(b.names) and _same_levels(a.codes, b.codes)
+    ]
+    for a, b in alike:
+        yield FitWarning(
+            "not_identified",
+            f"{a.name} and {b.name} group the rows alike, so only the sum of their variances is estimable.",
+            "Keep one of the two terms.",
+        )
+    has_slopes = any(grouping.names != [INTERCEPT] for grouping in design.groupings)
+    if has_slopes and not alike and (groups := unidentified(design, objective)):
+        yield FitWarning(
+            "not_identified",
+            f"The SDs and correlations of {some(groups)} are not identified: other values fit as well.",
+            "Remove a term that another one covers, or a slope of what never varies within a level.",
+        )

@@ -17,8 +17,8 @@ from .families import Link, Ordinal
 from .fit_warning import NOT_CONVERGED, FitWarning
 from .fixed_effects import FixedEffects
 from .matrices import Matrices
-from .optimum import Optimum
 from .response import Posed
+from .restarts import highest_optimum
 from .solution import Solution
 from .starts import Start, warm_start
 from .variables import Factor, cells
@@ -28,6 +28,7 @@ TOLERANCE = 1e-8
 QUICK_TOLERANCE = 1e-3
 """For a large fit that need not be exact: it stops within 0.03 standard errors of the maximum."""
 LARGE_COST = 1e7
+"""In estimated nanoseconds for one evaluation."""
 NEGLIGIBLE_SD = 1e-3
 """In units of the residual SD, or of the latent scale."""
 
@@ -70,10 +71,12 @@ class Estimated:
 
         layout = objective.structure.layout
         self.approximate = layout.approximate
-        tolerance = TOLERANCE if exact or layout.cost < LARGE_COST else QUICK_TOLERANCE
+        self.large = layout.approximate or layout.cost >= LARGE_COST
+        """Whether an exact fit of this design takes seconds rather than a moment."""
+        tolerance = QUICK_TOLERANCE if self.large and not exact else TOLERANCE
         with arithmetic(layout.remainder):
             start = None if earlier is None else warm_start(design, posed, self.threshold_names, earlier)
-            self.solution = Solution(Optimum(objective, start, tolerance))
+            self.solution = Solution(highest_optimum(objective, start, tolerance))
         self.structure, self.converged = self.solution.objective.structure, self.solution.converged
         absorbed = diagnostics.absorbed_groups(design, self.structure.fixed)
         estimated = posed.fixed_effects(self.solution.locations)
@@ -137,8 +140,8 @@ class Estimated:
 
     def _diagnose(self, absorbed: list[diagnostics.AbsorbedGroup]) -> list[FitWarning]:
         found = [
-            *diagnostics.aliasing(self.design, self.structure.fixed.kept),
-            *diagnostics.confounding(self.design, absorbed),
+            *diagnostics.aliasing(self.design, self.structure.fixed.undetermined),
+            *diagnostics.confounding(self.design, self.solution.objective, absorbed),
         ]
         if not self.converged:
             return [NOT_CONVERGED, *found]
@@ -167,14 +170,16 @@ class Estimated:
     def thresholds(self) -> pd.DataFrame:
         estimate, se = self.solution.locations.of(self.threshold_lines)
         table = pd.DataFrame({"term": self.threshold_names, "estimate": estimate, "se": se})
-        return table[np.isfinite(estimate) & self.converged].reset_index(drop=True)
+        # The thresholds hold at the reference levels, so they need that cell as an intercept does.
+        has_origin = not self.structure.fixed.undetermined[0]
+        return table[np.isfinite(estimate) & self.converged & has_origin].reset_index(drop=True)
 
     @property
     def effects(self) -> Estimates:
         """The coefficients, for a table with a bootstrap or for a joint test."""
-        lines = self.coefficient_lines
-        matrix = np.reshape(list(lines.values()), (len(lines), len(self.structure.fixed)))
-        return Estimates(self.fixed_effects, pd.DataFrame({"term": list(lines)}), matrix, expressed=True)
+        names, kept = self.design.coding.names, self.structure.fixed.kept[self.posed.objective.fitted_columns]
+        labels = pd.DataFrame({"term": [names[column] for column in kept]})
+        return Estimates(self.fixed_effects, labels, np.eye(len(names))[kept])
 
     @cached_property
     def coefficients(self) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """Linear combinations of a fit's coefficients: means, contrasts, and their tests."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import Any
 
@@ -13,8 +13,8 @@ from scipy import special
 from ...stimuli.errors import InputError
 from .arrays import Flags, Floats
 from .fixed_effects import Bootstrap, FixedEffects
-from .means import MAX_ESTIMATES
-from .tables import table_html, table_text
+from .reference_grid import MAX_ESTIMATES
+from .tables import held_note, table_html, table_text
 from .variables import require
 
 RESULTS = "estimate se df statistic p lower upper estimable method refits family family_size p_holm"
@@ -50,12 +50,14 @@ def weight_matrix(lines: Iterable[Mapping[str, float]], names: list[str]) -> Flo
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Estimates:
-    """Labelled lines of weights on the design's columns or, if `expressed`, on the structure's."""
+    """Labelled lines of weights on the design's columns."""
 
     fit: FixedEffects
     labels: pd.DataFrame
     weights: Floats
-    expressed: bool = False
+    held: Mapping[str, list[float]] = field(default_factory=dict)
+    """The value at which each covariate is held, or the values over which it is averaged."""
+    differences: bool = False
 
     def where(self, /, **wanted: Any) -> "Estimates":
         """The rows whose labels have the given value, or one of a list of values."""
@@ -91,11 +93,13 @@ class Estimates:
         others = self.labels.drop(columns=factor).to_numpy()
         for row, (other, level) in enumerate(zip(others, self.labels[factor], strict=True)):
             within.setdefault(tuple(other), {})[level] = row
-        first = [rows[a] for rows in within.values() for a, _ in pairs]
-        second = [rows[b] for rows in within.values() for _, b in pairs]
+        # A nested level occurs within only some of the other labels.
+        found = [(rows, a, b) for rows in within.values() for a, b in pairs if a in rows and b in rows]
+        first, second = [rows[a] for rows, a, _ in found], [rows[b] for rows, _, b in found]
         labels = self.labels.iloc[first].reset_index(drop=True)
-        labels[factor] = [f"{_operand(a)} - {_operand(b)}" for a, b in pairs] * len(within)
-        return replace(self, labels=labels, weights=self.weights[first] - self.weights[second])
+        labels[factor] = [f"{_operand(a)} - {_operand(b)}" for _, a, b in found]
+        weights = self.weights[first] - self.weights[second]
+        return replace(self, labels=labels, weights=weights, differences=True)
 
     def combine(self, weights: Mapping[str, Sequence[float]] | Floats) -> "Estimates":
         """Weighted sums of these rows: named ones, or one for each line of a matrix, numbered from 0."""
@@ -106,11 +110,13 @@ class Estimates:
         )
         if any(len(line) != len(self.labels) for line in lines):
             raise InputError(f"Each combination needs {len(self.labels)} weights, one for each row.")
-        matrix = np.reshape(lines, (-1, len(self.labels)))
-        return replace(self, labels=pd.DataFrame({"term": names}), weights=matrix @ self.weights)
+        matrix = np.reshape(lines, (len(lines), len(self.labels)))
+        return replace(
+            self, labels=pd.DataFrame({"term": names}), weights=matrix @ self.weights, differences=False
+        )
 
     def _lines(self) -> Floats:
-        lines = self.weights if self.expressed else self.fit.columns.express(self.weights)
+        lines = self.fit.columns.express(self.weights)
         # A difference that the formula forces to be zero has no test.
         usable = self.fit.solution.converged & self.weights.any(axis=1, keepdims=True)
         return np.where(usable, lines, np.nan)
@@ -163,11 +169,17 @@ class Estimates:
         df = float(each.min() if each.min() <= 2 else 2 + 1 / np.mean(1 / (each - 2)))
         return JointTest(statistic, count, df, float(special.fdtrc(count, df, statistic)))
 
+    @property
+    def note(self) -> str:
+        """What a printed table has to say for its numbers to be understood."""
+        direction = "Each estimate is the level before the minus sign less the one after it. "
+        return f"{direction if self.differences else ''}{held_note(self.held)}".strip()
+
     def __repr__(self) -> str:
-        return table_text(self.table())
+        return table_text(self.table(), self.note)
 
     def _repr_html_(self) -> str:
-        return table_html(self.table())
+        return table_html(self.table(), self.note)
 
 
 def _operand(label: Any) -> str:

@@ -16,8 +16,10 @@ from .estimates import Estimates, weight_matrix
 from .families import cdf
 from .fit_warning import NOT_CONVERGED
 from .generator import Parameters
-from .means import Weights, marginal_means, rows_for
+from .means import marginal_means, rows_for
+from .reference_grid import At, ReferenceGrid, Weights
 from .starts import Start
+from .term_tests import term_tests
 from .variables import representatives, values_at
 
 
@@ -54,30 +56,35 @@ class Fit(Estimated):
         thresholds = dict(zip(self.threshold_names, self.parameters.thresholds, strict=True))
         return Start(covariances, residual_sds, self.parameters.coefficients, thresholds)
 
-    def means(
-        self, *factors: str, weights: Weights = "equal", at: Mapping[str, float] | None = None
-    ) -> Estimates:
+    def means(self, *factors: str, weights: Weights = "equal", at: At | None = None) -> Estimates:
         """Estimated marginal means of each combination of `factors`, on the latent scale for a CLMM.
 
-        Other factors are averaged with equal weights or in proportion to their rows. Covariates are held at
-        their means, or as `at` says.
+        Other factors are averaged with equal weights or in proportion to their rows, a nested one within its
+        parent. A covariate is held at its mean, or at the values in `at`; one with two values counts as a
+        factor. For example, `fit.means("system", at={"distance": 0.3})`.
         """
-        return Estimates(self.fixed_effects, *marginal_means(self.design, factors, weights, at or {}))
+        reference = ReferenceGrid(self.design, at or {})
+        return Estimates(self.fixed_effects, *marginal_means(reference, factors, weights))
+
+    def term_tests(self, at: At | None = None) -> pd.DataFrame:
+        """An F test of each fixed term, with other factors averaged and covariates held as in `means`."""
+        return term_tests(self.fixed_effects, at or {})
 
     def combinations(self, weights: Mapping[str, Mapping[str, float]]) -> Estimates:
         """Named sums of coefficients, such as `{"B - C": {"systemB": 1, "systemC": -1}}`."""
         matrix = weight_matrix(weights.values(), self.design.coding.names)
         return Estimates(self.fixed_effects, pd.DataFrame({"term": list(weights)}), matrix)
 
-    def predict(self, rows: pd.DataFrame | None = None) -> pd.DataFrame:
+    def predict(self, rows: pd.DataFrame | None = None, *, at: At | None = None) -> pd.DataFrame:
         """Each category's probability, or the `mean` of an LMM, with every random effect at zero.
 
-        Without `rows`, for each combination of the fixed factors, with covariates at their means.
+        Without `rows`, for each combination of the fixed factors, with covariates held as in `means`.
         """
         if not self.converged:
             raise InputError(NOT_CONVERGED)
         if rows is None:
-            grid = self.means(*(name for name in self.design.formula.fixed.variables if name in self.levels))
+            factors = [name for name in self.design.formula.fixed.variables if name in self.levels]
+            grid = self.means(*factors, at=at)
             return pd.concat([grid.labels, self._predict(grid.weights)], axis=1)
         return self._predict(rows_for(self.design, rows)).set_axis(rows.index)
 

@@ -8,14 +8,17 @@ import numpy as np
 import pandas as pd
 
 from ...stimuli.errors import InputError
+from ...stimuli.listing import some
 from .arithmetic import arithmetic
 from .arrays import Codes
+from .derived import derived_levels, settled, with_derived
 from .estimated import Observed
 from .families import Link
 from .fit import Fit
 from .fit_warning import FitWarning
-from .formula import Formula, parse_formula
+from .formula import Formula
 from .matrices import Matrices, build_design
+from .parsing import parse_formula
 from .response import pose_continuous, pose_ordinal
 from .structure import Structure
 from .variables import (
@@ -25,8 +28,6 @@ from .variables import (
     as_factor,
     columns_of,
     holds_covariate,
-    listing,
-    read_variables,
     require,
     residual_factor,
 )
@@ -63,7 +64,7 @@ def clmm(
         fact = "The thresholds of an ordinal model are its intercept, so the intercept was kept."
         notes.append(FitWarning("intercept_kept", fact))
     design, column = _read(data, parsed, levels, notes)
-    response = _categories(column, levels, notes)
+    response = _categories(column, derived_levels(parsed, levels), notes)
     with arithmetic():
         posed = pose_ordinal(Structure(design, exact or not reml), response.codes, link, reml)
     return Fit(Observed(design, response, notes), posed, start.as_start() if start else None, exact, started)
@@ -123,25 +124,26 @@ def _read(
     """The design and the response of the complete rows."""
     require(levels, data.columns, "column")
     further = [] if residual_by is None else [residual_by]
-    columns = columns_of(data, [formula.response, *formula.variables, *further])
+    columns = columns_of(data, formula.columns_of(formula.response, *formula.variables, *further))
+    formula = settled(formula, columns)
     gaps = {name: pd.isna(column.array) for name, column in columns.items()}
     incomplete = np.any(list(gaps.values()), axis=0)
     if incomplete.all():
-        raise InputError(f"No row has a value in all of {listing(columns)}.")
+        raise InputError(f"No row has a value in all of {some(columns)}.")
     if incomplete.any():
-        names = listing(name for name, gap in gaps.items() if gap.any())
+        names = some(name for name, gap in gaps.items() if gap.any())
         fact = f"Rows left out for a missing value in {names}: {incomplete.sum():,} of {len(data):,}."
         notes.append(FitWarning("missing_rows", fact))
         columns = {name: column[~incomplete] for name, column in columns.items()}
-    response = columns.pop(formula.response)
-    variables = read_variables(columns, formula.predictors, levels)
+    response = with_derived(formula, [formula.response], columns)[formula.response]
+    right = {name: columns[name] for name in formula.columns_of(*formula.variables, *further)}
+    design = build_design(formula, right, levels, len(response))
     for name in formula.predictors:
-        if isinstance(factor := variables[name], Factor) and (
+        if isinstance(factor := design.variables[name], Factor) and (
             unused := [level for level in levels.get(name, ()) if level not in factor.levels]
         ):
-            fact = f"{name} has no rows at {listing(unused)}; its reference is {factor.levels[0]}."
+            fact = f"{name} has no rows at {some(unused)}; its reference is {factor.levels[0]}."
             notes.append(FitWarning("unused_level", fact))
-    design = build_design(formula, variables, len(response))
     for grouping in design.groupings:
         if grouping.size < 2:
             raise InputError(f"{grouping.name} has only one level, so it has no variance. Remove that term.")
@@ -168,13 +170,14 @@ def _categories(column: pd.Series, levels: Levels, notes: list[FitWarning]) -> F
             scale = list(range(response.levels[0], response.levels[-1] + 1))
     elif len(used) > 2 and (unplaced := [value for value in used if value not in scale]):
         raise InputError(
-            f"{column.name} holds {listing(unplaced)}, whose place on the scale is unknown. "
+            f"{column.name} holds {some(unplaced)}, whose place on the scale is unknown. "
             "List all of its levels, lowest first, or give numbers."
         )
     if unused := [value for value in scale if value not in used]:
         fact = (
-            f"{column.name} {listing(unused)} is unused: no row has it, so the thresholds lie between "
-            f"{listing(response.levels)}."
+            f"{column.name} {some(unused)} {'is' if len(unused) == 1 else 'are'} unused, "
+            "so the thresholds lie between "
+            f"{some(response.levels)}."
         )
         notes.append(FitWarning("unused_level", fact))
     return response

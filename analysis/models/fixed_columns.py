@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from ...stimuli.errors import InputError
-from .arrays import Codes, Floats
+from .arrays import Codes, Flags, Floats
 from .coding import orthonormalise
 from .matrices import Matrices
 
@@ -36,6 +36,11 @@ class FixedColumns:
         """The basis × rows."""
         return self.columns[:, self.cell]
 
+    @cached_property
+    def undetermined(self) -> Flags:
+        """Which of the design's columns have a coefficient that other columns can make up for."""
+        return np.asarray(np.isnan(self.express(np.eye(self.coordinates.shape[1]))).any(axis=1))
+
     def predictor(self, effects: Floats) -> Floats:
         """X times `effects`."""
         return np.asarray((effects @ self.columns)[self.cell])
@@ -63,6 +68,8 @@ class FixedColumns:
     def express(self, combinations: Floats) -> Floats:
         """Weights on the design's columns as weights on the basis; NaN for a line that is not estimable."""
         expressed = combinations[:, self.kept] @ self.to_coefficients
+        if len(self.kept) == combinations.shape[1]:
+            return expressed
         error = np.abs(expressed @ self.coordinates - combinations)
         size = np.abs(expressed).sum(axis=1)[:, None] * np.abs(self.coordinates).sum(axis=0)
         expressed[(error > ROUNDING * size + 1e-12).any(axis=1)] = np.nan

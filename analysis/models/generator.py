@@ -9,11 +9,13 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from ...stimuli.errors import InputError
+from ...stimuli.listing import some
 from .arrays import Floats
+from .derived import settled
 from .families import Link
-from .formula import parse_formula
 from .matrices import Matrices, build_design
-from .variables import Levels, complete_variables, listing, require, residual_factor
+from .parsing import parse_formula
+from .variables import Levels, complete_columns, require, residual_factor
 
 
 @dataclass(frozen=True)
@@ -37,13 +39,10 @@ def draw_ratings(
 ) -> NDArray[Any]:
     """One answer per row of `design`, with all random effects drawn anew. Categories count from 1."""
     parsed = parse_formula(formula)
-    names = (
-        parsed.variables if parameters.residual_by is None else (*parsed.variables, parameters.residual_by)
-    )
-    variables = complete_variables(design, names, parsed.predictors, parameters.levels)
-    return Population(build_design(parsed, variables, len(design)), parameters).draw(
-        np.random.default_rng(seed)
-    )
+    further = [] if parameters.residual_by is None else [parameters.residual_by]
+    columns = complete_columns(design, [*parsed.columns_of(*parsed.variables), *further])
+    matrices = build_design(settled(parsed, columns), columns, parameters.levels, len(design))
+    return Population(matrices, parameters).draw(np.random.default_rng(seed))
 
 
 class Population:
@@ -102,5 +101,5 @@ def _root(group: str, given: ArrayLike, columns: list[str]) -> Floats:
             if sizes[0] >= -1e-8 * sizes[-1]:
                 return np.asarray(directions * np.sqrt(np.maximum(sizes, 0)) @ directions.T)
     raise InputError(
-        f"{group} needs an SD of 0 or more for each of {listing(columns)}, or their covariance matrix."
+        f"{group} needs an SD of 0 or more for each of {some(columns)}, or their covariance matrix."
     )

@@ -71,7 +71,8 @@ class Point:
 
     def give_up_cholesky(self) -> Cholesky | None:
         """Once the curvature is known, the factorisation is needed no more, and it is most of the memory."""
-        return vars(self).pop("cholesky", None)
+        cholesky: Cholesky | None = vars(self).pop("cholesky", None)
+        return cholesky
 
     def _find_mode(self, tolerance: float, nearby: "Point | None") -> None:
         """Newton's method, keeping an old factorisation for as long as it converges quickly."""

@@ -1,18 +1,23 @@
 """The likelihood-ratio test of two nested models."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from scipy import special
 
 from ...stimuli.errors import InputError
+from ...stimuli.listing import some
 from .arithmetic import arithmetic
 from .arrays import Codes, Floats
 from .estimated import TOLERANCE
 from .fit import Fit
+from .identification import beyond, patterns_of, vectors_needed
 from .objective import Objective
-from .optimum import Optimum
+from .restarts import highest_optimum
 from .variables import Factor
+
+ROUNDING = 1e-20
 
 
 @dataclass(frozen=True)
@@ -26,20 +31,58 @@ class LikelihoodRatio:
 
 def likelihood_ratio_test(full: Fit, reduced: Fit) -> LikelihoodRatio:
     """Compares maximum likelihoods, refitting a REML model. For a variance the test is conservative."""
-    if full.link != reduced.link or not np.array_equal(_answers(full), _answers(reduced)):
-        raise InputError("A likelihood-ratio test needs two fits of one kind of model to the same rows.")
+    _require_same_answers(full, reduced)
+    if extra := _beyond(reduced, full):
+        remedy = (
+            "Compare them by AIC." if _beyond(full, reduced) else "Swap them: the larger model comes first."
+        )
+        raise InputError(
+            f"{reduced.formula} is not a special case of {full.formula}, "
+            f"which lacks its {some(extra)}. {remedy}"
+        )
     df = full.n_parameters - reduced.n_parameters
-    if df < 1 or not _is_nested(reduced, full):
-        raise InputError(f"{reduced.formula} is not a special case of {full.formula}. Compare them by AIC.")
+    if df < 1:
+        raise InputError(
+            f"{reduced.formula} is not a special case of {full.formula}, but the same model. "
+            "Remove a term from it."
+        )
     chisq = float(np.maximum(2 * (_maximum(full) - _maximum(reduced)), 0))
     return LikelihoodRatio(chisq, df, float(special.chdtrc(df, chisq)))
 
 
-def _is_nested(reduced: Fit, full: Fit) -> bool:
-    inner, outer = reduced.structure.fixed.by_row, full.structure.fixed.by_row
-    explained = ((inner @ outer.T / full.rows) ** 2).sum(axis=1)
-    larger, smaller = ({frozenset(part.group) for part in fit.design.groupings} for fit in (full, reduced))
-    return bool((explained > 1 - 1e-6).all()) and smaller <= larger
+def _require_same_answers(full: Fit, reduced: Fit) -> None:
+    need = "A likelihood-ratio test needs two fits of one kind of model to the same rows"
+    if full.link != reduced.link:
+        raise InputError(
+            f"{need}, but one is {full.link or 'linear'} and the other {reduced.link or 'linear'}."
+        )
+    if full.rows != reduced.rows:
+        causes = [
+            note.fact for fit in (full, reduced) for note in fit.warnings if note.code == "missing_rows"
+        ]
+        raise InputError(
+            f"{need}, but {full.formula} has {full.rows:,} and {reduced.formula} has {reduced.rows:,}. "
+            + " ".join([*causes, "Remove the rows that only one of them can use."])
+        )
+    if not np.array_equal(_answers(full), _answers(reduced)):
+        first, second = (fit.design.formula.response for fit in (full, reduced))
+        difference = (
+            f"the values of {first} differ" if first == second else f"one explains {first}, and one {second}"
+        )
+        raise InputError(f"{need}, but {difference}.")
+
+
+def _beyond(inner: Fit, outer: Fit) -> list[str]:
+    """What the `inner` model has and the `outer` one cannot express."""
+    columns, basis = inner.design.columns, outer.structure.fixed.by_row
+    left = columns - columns @ basis.T / outer.rows @ basis
+    lacking = (left**2).sum(axis=1) > ROUNDING * (columns**2).sum(axis=1)
+    vectors = vectors_needed(inner.design, outer.design)
+    patterns = (patterns_of(fit.design, fit.solution.objective, vectors) for fit in (inner, outer))
+    return [
+        *(f"coefficient {name}" for name in compress(inner.design.coding.names, lacking)),
+        *(f"variances for {group}" for group in beyond(*patterns)),
+    ]
 
 
 def _answers(fit: Fit) -> Codes | Floats:
@@ -51,6 +94,6 @@ def _maximum(fit: Fit) -> float:
         return fit.loglik
     with arithmetic(fit.structure.layout.remainder):
         objective = Objective(fit.structure, fit.posed.objective.response, reml=False)
-        optimum = Optimum(objective, fit.solution.parameters, TOLERANCE)
+        optimum = highest_optimum(objective, fit.solution.parameters, TOLERANCE)
     loglik = float(-optimum.point.value - fit.rows * np.log(fit.posed.scale))
     return loglik if optimum.stationary else np.nan

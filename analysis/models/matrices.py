@@ -1,14 +1,25 @@
 """The right-hand side of a formula, applied to a table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from .arrays import Codes, Floats
 from .coding import Coding, code
+from .derived import derived_levels, with_derived
 from .formula import Formula, Term, Varying
-from .variables import Variables, at_rows, cells, representatives
+from .variables import (
+    Levels,
+    Variables,
+    as_covariate,
+    as_factor,
+    at_rows,
+    cells,
+    holds_covariate,
+    representatives,
+)
 
 
 @dataclass(frozen=True)
@@ -54,10 +65,20 @@ class Matrices:
         return self.cell_columns[:, self.cell]
 
 
-def build_design(formula: Formula, variables: Variables, rows: int) -> Matrices:
+def build_design(formula: Formula, columns: Mapping[str, pd.Series], levels: Levels, rows: int) -> Matrices:
+    """From complete columns. One of numbers is a covariate, unless it only groups rows or has `levels`."""
+    columns = with_derived(formula, formula.variables, columns)
+    levels = derived_levels(formula, levels)
+    numeric = {name for name in formula.predictors if name not in levels}
+    variables = {
+        name: as_covariate(column)
+        if name in formula.numeric_columns or (name in numeric and holds_covariate(column))
+        else as_factor(column, levels.get(name, ()))
+        for name, column in columns.items()
+    }
     groupings = [grouping for term in formula.random for grouping in _groupings(term, variables, rows)]
     coding = code(formula.fixed, variables, rows)
-    cell = cells((variables[name] for name in formula.fixed.variables), rows)
+    cell = cells((variables[name] for name in formula.columns_of(*formula.fixed.variables)), rows)
     examples = representatives(cell)
     in_cells = {name: at_rows(variables[name], examples) for name in formula.fixed.variables}
     return Matrices(formula, rows, variables, coding, cell, coding.of(in_cells, len(examples)), groupings)

@@ -1,75 +1,84 @@
 """Rows of the model matrix for cells that are asked about: marginal means and new rows."""
 
-from collections.abc import Mapping, Sequence
-from itertools import product
-from math import prod
-from typing import Literal, get_args
+from collections.abc import Collection, Sequence
+from typing import NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
 
-from ...stimuli.errors import InputError
 from .arrays import Floats
-from .coding import indicators
+from .coding import term_columns
+from .derived import with_derived
 from .matrices import Matrices
-from .variables import Factor, as_covariate, complete_variables, require
+from .reference_grid import ReferenceGrid, Weights, size_of
+from .variables import Factor, as_covariate, as_factor, complete_columns, require
 
-Weights = Literal["equal", "proportional"]
 
-MAX_ESTIMATES = 100_000
+class MarginalMeans(NamedTuple):
+    labels: pd.DataFrame
+    weights: Floats
+    """Cells × the design's columns."""
+    held: dict[str, list[float]]
+    """The values at which each covariate that is not a label is held, or over which it is averaged."""
 
 
 def marginal_means(
-    design: Matrices, names: Sequence[str], weights: Weights, at: Mapping[str, float]
-) -> tuple[pd.DataFrame, Floats]:
-    """The cells' labels, and their weights on the design's columns.
+    reference: ReferenceGrid, names: Sequence[str], weights: Weights, slopes: Collection[str] = ()
+) -> MarginalMeans:
+    """The mean of each combination of `names`; or, given the covariates `slopes`, its slope in their product.
 
-    A column is a product over its variables, so it splits into the part that a cell fixes and the part that
-    is averaged. The full grid of all factors is never built.
+    Each term is averaged over a grid of its own axes alone.
     """
-    variables = {name: design.variables[name] for name in design.formula.fixed.variables}
-    factors = {name: variable for name, variable in variables.items() if isinstance(variable, Factor)}
     require([weights], get_args(Weights), "weighting")
-    require(names, factors, "fixed factor")
-    require(at, (name for name in variables if name not in factors), "covariate")
-    names = list(dict.fromkeys(names))
-    shape = [len(factors[name].levels) for name in names]
-    if (count := prod(shape)) > MAX_ESTIMATES:
-        raise InputError(
-            f"That would be {count:,} means; the limit is {MAX_ESTIMATES:,}. Name fewer factors."
-        )
-    grid = dict(zip(names, np.indices(shape).reshape(len(names), count), strict=True))
+    design = reference.design
+    axis_of = _nameable(reference)
+    require(names, axis_of, "fixed factor")
+    label_of = {axis_of[name]: name for name in names}
+    named = reference.with_parents(label_of)
+    cells = reference.points(named)
 
-    rows = design.rows if weights == "proportional" else 1
-    fixed: dict[str, Floats] = {}
-    averaged: dict[str, Floats] = {}
-    for name, variable in variables.items():
-        if not isinstance(variable, Factor):
-            fixed[name] = np.full((1, count), at.get(name, variable.mean()))
-            averaged[name] = np.ones((1, rows))
-            continue
-        size = len(variable.levels)
-        fixed[name] = np.eye(size)[:, grid[name]] if name in grid else np.ones((size, count))
-        if name in grid:
-            averaged[name] = np.ones((size, rows))
-        else:
-            averaged[name] = (
-                indicators(variable) if weights == "proportional" else np.full((size, 1), 1 / size)
-            )
-    matrix = design.coding.matrix(fixed, count).T * design.coding.matrix(averaged, rows).mean(axis=1)
-    return pd.DataFrame(product(*(factors[name].levels for name in names)), columns=names), matrix
+    blocks = []
+    for term in design.coding.terms:
+        axes = reference.with_parents(reference.axes_of(term))
+        grid = reference.points(axes)
+        size, kept = size_of(grid), [axis for axis in axes if axis in named]
+        variables = {
+            name: np.ones(size) if name in slopes else reference.variable(name, grid) for name in term
+        }
+        columns = term_columns(term, variables, size)
+        if not set(slopes) <= set(term):
+            columns[:] = 0
+        shares = reference.shares(grid, [axis for axis in axes if axis not in named], weights)
+        of_point, of_cell = reference.number(grid, kept, size), reference.number(cells, kept, size_of(cells))
+        totals = np.zeros((of_point.max() + 1, len(columns)))
+        np.add.at(totals, of_point, (columns * shares).T)
+        blocks.append(totals[of_cell] / np.bincount(of_point, shares)[of_cell, None])
+    labels = {label_of.get(axis, axis): pd.Index(reference.values[axis])[cells[axis]] for axis in named}
+    held = {name: values for name, values in reference.held.items() if name not in named}
+    return MarginalMeans(pd.DataFrame(labels, index=range(size_of(cells))), np.hstack(blocks), held)
+
+
+def _nameable(reference: ReferenceGrid) -> dict[str, str]:
+    """The axes that have several values, by the names that a user may give them."""
+    axis_of = {name: name for name, values in reference.values.items() if len(values) > 1}
+    for function in reference.design.formula.functions:
+        if function.text in axis_of:
+            axis_of[function.columns[0]] = function.text
+    return axis_of
 
 
 def rows_for(design: Matrices, data: pd.DataFrame) -> Floats:
     """Rows × columns of the fixed effects, for rows that were not in the fit."""
-    names = design.formula.fixed.variables
-    variables = dict(complete_variables(data, names, (), {}))
+    formula = design.formula
+    names = formula.fixed.variables
+    columns = with_derived(formula, names, complete_columns(data, formula.columns_of(*names)))
+    variables: dict[str, Factor | Floats] = {}
     for name in names:
-        fitted, new = design.variables[name], variables[name]
-        if isinstance(fitted, Factor) and isinstance(new, Factor):
+        if isinstance(fitted := design.variables[name], Factor):
+            new = as_factor(columns[name])
             require(new.levels, fitted.levels, f"{name} level")
             places = np.array([fitted.levels.index(level) for level in new.levels])
             variables[name] = Factor(fitted.levels, places[new.codes])
         else:
-            variables[name] = as_covariate(data[name])
+            variables[name] = as_covariate(columns[name])
     return design.coding.of(variables, len(data)).T

@@ -5,12 +5,12 @@ from copy import copy
 import numpy as np
 
 from ...stimuli.errors import InputError
+from ...stimuli.listing import some
 from .arrays import Codes, Floats
 from .coding import orthonormalise
 from .elimination import Elimination
 from .fixed_columns import FixedColumns
 from .matrices import Grouping, Matrices
-from .variables import listing
 
 MAX_RANDOM_COLUMNS = 40
 MAX_ROW_PAIRS = 100_000_000
@@ -60,7 +60,7 @@ class Structure:
         line = self.line_of[column]
         positions: Codes = self.layout.positions[line]
         if self.by_level[column]:
-            return positions[np.unique(line_codes[line][self.random[column] != 0])]
+            positions = positions[np.unique(line_codes[line][self.random[column] != 0])]
         return positions
 
     def turned(self, axes: Floats) -> "Structure":
@@ -85,7 +85,7 @@ def _to_effects(grouping: Grouping) -> Floats:
     kept, coordinates = orthonormalise(grouping.columns)
     if idle := [name for index, name in enumerate(grouping.names) if index not in kept]:
         raise InputError(
-            f"The random slope of {listing(idle)} by {grouping.name} repeats the term's other "
+            f"The random slope of {some(idle)} by {grouping.name} repeats the term's other "
             "columns, or has no rows. Remove it."
         )
     return np.linalg.inv(coordinates)

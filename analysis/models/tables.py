@@ -1,10 +1,13 @@
 """A table of results as text, as HTML for a notebook, and as plain data."""
 
+from collections.abc import Mapping
 from html import escape
 from math import isfinite
 from typing import Any
 
 import pandas as pd
+
+from ...stimuli.listing import some
 
 SHARED = {"method": "Test", "family": "Holm family", "family_size": "Tests in the family"}
 """Columns that are the same in every row, which a printed table states once."""
@@ -20,15 +23,23 @@ def as_records(table: pd.DataFrame) -> list[dict[str, Any]]:
     return [dict(zip(map(str, table.columns), row, strict=True)) for row in zip(*columns, strict=True)]
 
 
-def table_text(table: pd.DataFrame) -> str:
+def held_note(held: Mapping[str, list[float]]) -> str:
+    sentences = []
+    for name, values in held.items():
+        verb = "held at" if len(values) == 1 else "averaged over"
+        sentences.append(f"{name} is {verb} {some(f'{value:.6g}' for value in values)}.")
+    return " ".join(sentences)
+
+
+def table_text(table: pd.DataFrame, note: str = "") -> str:
     shown, footnote = _readable(table)
     with pd.option_context("display.unicode.east_asian_width", True):
-        return f"{shown.to_string(index=False)}\n{footnote}".rstrip()
+        return "\n".join(filter(None, [shown.to_string(index=False), footnote, note]))
 
 
-def table_html(table: pd.DataFrame) -> str:
+def table_html(table: pd.DataFrame, note: str = "") -> str:
     shown, footnote = _readable(table)
-    return f"{shown.to_html(index=False)}<p>{escape(footnote)}</p>"
+    return f"{shown.to_html(index=False)}<p>{escape(f'{footnote} {note}'.strip())}</p>"
 
 
 def _readable(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
@@ -44,4 +55,6 @@ def _readable(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
 def _cell(value: Any) -> str:
     if not isinstance(value, float):
         return str(value)
-    return "" if pd.isna(value) else f"{value:.0f}" if 1000 <= abs(value) < 1e9 else f"{value:#.4g}"
+    if pd.isna(value):
+        return ""
+    return f"{value:.0f}" if 1000 <= abs(value) < 1e9 else f"{value:#.4g}"

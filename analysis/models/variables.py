@@ -9,7 +9,11 @@ import numpy as np
 import pandas as pd
 
 from ...stimuli.errors import InputError
+from ...stimuli.listing import some
 from .arrays import Codes, Floats
+
+LARGEST_NUMBER = 1e100
+"""Anything larger counts as infinite, because its sums of squares would be."""
 
 Levels = Mapping[str, Sequence[Any]]
 """For some columns, the levels that come first. Naming a numeric column makes it a factor."""
@@ -24,12 +28,6 @@ class Factor:
 Variables = Mapping[str, Factor | Floats]
 
 
-def listing(names: Iterable[Any], most: int = 8) -> str:
-    """Names for a message, cut short when there are many."""
-    words = [str(name) for name in names]
-    return ", ".join(words[:most]) + (f" and {len(words) - most:,} more" if len(words) > most else "")
-
-
 def require(wanted: Iterable[Any], known: Iterable[Any], kind: str) -> None:
     """Refuse every wanted name that is not known, with the nearest known one as a hint."""
     known = list(known)
@@ -37,7 +35,9 @@ def require(wanted: Iterable[Any], known: Iterable[Any], kind: str) -> None:
     for name in wanted:
         if name not in known:
             close = get_close_matches(str(name), map(str, known), n=1)
-            hint = f"Did you mean {close[0]!r}?" if close else f"Choose from: {listing(known, 20) or 'none'}."
+            hint = (
+                f"Did you mean {close[0]!r}?" if close else f"Choose from: {some(known, 20, 'or') or 'none'}."
+            )
             problems.append(f"There is no {kind} {name!r}. {hint}")
     if problems:
         raise InputError(*problems)
@@ -46,7 +46,7 @@ def require(wanted: Iterable[Any], known: Iterable[Any], kind: str) -> None:
 def columns_of(data: pd.DataFrame, names: Sequence[str]) -> dict[str, pd.Series]:
     require(names, data.columns, "column")
     if not data.columns.is_unique and (twice := set(names) & set(data.columns[data.columns.duplicated()])):
-        raise InputError(f"More than one column is named {listing(twice)}. Rename all but one.")
+        raise InputError(f"More than one column is named {some(twice)}. Rename all but one.")
     return {name: data[name] for name in names}
 
 
@@ -58,7 +58,7 @@ def as_covariate(column: pd.Series) -> Floats:
     if column.dtype.kind not in "iufb":
         raise InputError(f"Column {column.name} must hold numbers.")
     values = column.to_numpy(dtype=float, na_value=np.nan)
-    if (np.abs(values) > 1e100).any():
+    if (np.abs(values) > LARGEST_NUMBER).any():
         raise InputError(f"Column {column.name} holds an infinite number. Correct it or leave it empty.")
     return values
 
@@ -80,25 +80,14 @@ def as_factor(column: pd.Series, first: Sequence[Any] = ()) -> Factor:
     return Factor(levels, recode[codes])
 
 
-def read_variables(columns: Mapping[str, pd.Series], numeric: Iterable[str], levels: Levels) -> Variables:
-    """A column is a covariate if `numeric` allows it, it holds numbers and it has no `levels`."""
-    covariates = {name for name in numeric if name not in levels and holds_covariate(columns[name])}
-    return {
-        name: as_covariate(column) if name in covariates else as_factor(column, levels.get(name, ()))
-        for name, column in columns.items()
-    }
-
-
-def complete_variables(
-    data: pd.DataFrame, names: Sequence[str], numeric: Iterable[str], levels: Levels
-) -> Variables:
-    """The variables of rows to predict or to simulate, none of which may be left out."""
+def complete_columns(data: pd.DataFrame, names: Sequence[str]) -> dict[str, pd.Series]:
+    """The columns of rows to predict or to simulate, none of which may be left out."""
     columns = columns_of(data, names)
     if not len(data):
         raise InputError("The table has no rows.")
     if gaps := [name for name, column in columns.items() if column.hasnans]:
-        raise InputError(f"Some rows have no value in {listing(gaps)}. Fill them in or remove those rows.")
-    return read_variables(columns, (name for name in numeric if name in columns), levels)
+        raise InputError(f"Some rows have no value in {some(gaps)}. Fill them in or remove those rows.")
+    return columns
 
 
 def residual_factor(variables: Variables, name: str | None) -> Factor:

@@ -1,21 +1,17 @@
 """`soundalike fit`: one mixed model on any table."""
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Exit, Option
 
 from ...stimuli.errors import InputError
-from .console import progress, warn
+from .console import warn
 
 if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from ...analysis.models import Bootstrap, Fit
+    from ...analysis.models import Fit
 
 FEW_LEVELS = 50
-TITLES = {"lrt": "Likelihood-ratio test", "bootstrap": "Coefficients by the bootstrap"}
 
 
 def command(
@@ -39,6 +35,10 @@ def command(
         list[str] | None, Option(metavar="FACTOR|BY,BY", help="Marginal means and their contrasts.")
     ] = None,
     weights: Annotated[Literal["equal", "proportional"], Option(help="How means average.")] = "equal",
+    at: Annotated[
+        list[str] | None, Option(metavar="COLUMN=1,2", help="Hold a covariate here, and not at its mean.")
+    ] = None,
+    anova: Annotated[bool, Option("--anova", help="An F test of each whole term.")] = False,
     against: Annotated[str | None, Option(metavar="FORMULA", help="Test against a smaller model.")] = None,
     probabilities: Annotated[bool, Option("--probabilities", help="Predictions for each cell.")] = False,
     modes: Annotated[bool, Option("--modes", help="The random effect of each level.")] = False,
@@ -56,13 +56,22 @@ def command(
 
     from ...analysis import models
     from ..exchange.model_table import read_model_table
+    from .fit_results import Extra, Requests, extras, held_covariates, show
 
     if link and model == "lmm":
         raise InputError("--link belongs to --model clmm. Remove one of the two.")
+    asked = Requests(means or [], weights, _numbers("--at", at), anova, probabilities, modes, bootstrap, seed)
+    if asked.at and not asked.hold_covariates:
+        raise InputError(
+            "--at says where --means, --anova and --probabilities hold a covariate. Add one of them."
+        )
     first_levels: dict[str, list[str]] = {name: [] for name in factor or ()}
     first_levels |= _assignments("--levels", levels)
+    formulas = [models.parse_formula(text) for text in (formula, against) if text is not None]
+    if len({parsed.response for parsed in formulas}) > 1:
+        raise InputError(f"--against needs a model of the same response, {formulas[0].response}.")
     data, notes = read_model_table(
-        table, models.parse_formula(formula), first_levels, _assignments("--where", where), model == "clmm"
+        table, formulas, first_levels, _assignments("--where", where), model == "clmm"
     )
 
     def fitted(text: str) -> "Fit":
@@ -74,24 +83,17 @@ def command(
             raise InputError(*(f"{table}: {problem}" for problem in error.problems)) from None
 
     fit = fitted(formula)
-    fit.warnings = (*(models.FitWarning("simulated", note) for note in notes), *fit.warnings)
-    tables: dict[str, DataFrame] = {}
-    if fit.converged:
-        if against:
-            tables["lrt"] = DataFrame([asdict(models.likelihood_ratio_test(fit, fitted(against)))])
-        if probabilities:
-            tables["probabilities"] = fit.predict()
-        if modes:
-            tables["modes"] = fit.modes()
-        tables |= _tests(fit, means or [], weights, bootstrap, seed)
-    _show(fit, tables, as_json)
+    fit.warnings = (*notes, *fit.warnings)
     if not fit.converged:
+        show(fit, [], {}, as_json)
         raise Exit(1)
-    if (
-        fit.solution.asymptotic
-        and not bootstrap
-        and min(fit.groups.values(), default=FEW_LEVELS) < FEW_LEVELS
-    ):
+    tables = []
+    if against:
+        test = models.likelihood_ratio_test(fit, fitted(against))
+        tables.append(Extra("lrt", "Likelihood-ratio test", DataFrame([asdict(test)]), f"Against {against}."))
+    show(fit, [*tables, *extras(fit, asked)], held_covariates(fit, asked), as_json)
+    few_levels = any(size < FEW_LEVELS for size in fit.groups.values())
+    if fit.solution.asymptotic and few_levels and not bootstrap:
         warn(
             "Note: with few levels in a group, Wald's z can reject too often. Add --reml or --bootstrap 999."
         )
@@ -107,40 +109,9 @@ def _assignments(option: str, given: list[str] | None) -> dict[str, list[str]]:
     return found
 
 
-def _tests(
-    fit: "Fit", requests: list[str], weights: Literal["equal", "proportional"], draws: int, seed: int
-) -> dict[str, "DataFrame"]:
-    from ...analysis.models import FitWarning, bootstrap
-
-    wanted = {text: [name.strip() for name in text.replace("|", ",").split(",")] for text in requests}
-    means = {text: fit.means(*names[1:], names[0], weights=weights) for text, names in wanted.items()}
-    tables = {}
-    refits: Bootstrap | None = None
-    if draws:
-        with progress("Bootstrap") as report:
-            refits = bootstrap(fit, draws, seed=seed, progress=report)
-        if refits.failed:
-            fit.warnings += (
-                FitWarning(
-                    "failed_refits", f"{refits.failed} of {draws} bootstrap refits failed and were left out."
-                ),
-            )
-        tables["bootstrap"] = fit.effects.table(bootstrap=refits)
-    for text, cells in means.items():
-        tables[f"means {text}"] = cells.table(bootstrap=refits).drop(columns=["statistic", "p"])
-        tables[f"contrasts {text}"] = cells.contrast(wanted[text][0]).table(family=text, bootstrap=refits)
-    return tables
-
-
-def _show(fit: "Fit", tables: dict[str, "DataFrame"], as_json: bool) -> None:
-    from ...analysis.models.tables import as_records, table_text
-
-    if as_json:
-        extra = {name: as_records(table) for name, table in tables.items()}
-        print(json.dumps(fit.to_dict() | extra, indent=2, ensure_ascii=False, allow_nan=False))
-    else:
-        print(fit.summary(warnings=False))
-        for name, table in tables.items():
-            print(f"\n{TITLES.get(name, name[0].upper() + name[1:])}\n{table_text(table)}")
-    for warning in fit.warnings:
-        warn(f"Warning: {warning}")
+def _numbers(option: str, given: list[str] | None) -> dict[str, list[float]]:
+    found = _assignments(option, given)
+    try:
+        return {name: [float(value) for value in values] for name, values in found.items()}
+    except ValueError:
+        raise InputError(f"{option} takes numbers, as in {option} distance=0.3.") from None

@@ -41,7 +41,7 @@ def test_unused_levels_are_stated(study):
     data = study[study.rating != 3]
     fit = clmm(data, "rating ~ system", levels={"system": ["D", "B"], "rating": range(1, 7)})
     assert fit.warnings[0] == "system has no rows at D; its reference is B."
-    assert fit.warnings[1].startswith("rating 3, 6 is unused")
+    assert fit.warnings[1].startswith("rating 3 and 6 are unused")
     assert list(fit.thresholds.term) == ["1|2", "2|4", "4|5"]
 
 
@@ -81,3 +81,37 @@ def test_one_speaker_per_set_gives_no_test_of_the_sets(study, model, response):
     fit = model(data, f"{response} ~ speaker_set + system + (1|listener) + (1|speaker)", reml=True)
     assert "tell all levels of speaker apart" in fit.warnings[0]
     assert list(fit.coefficients.term) == ["systemB", "systemC"]
+
+
+def test_a_coefficient_that_an_empty_cell_takes_away_is_not_shown(study):
+    data = study[(study.speaker_set != "accented") | (study.system != "B")]
+    fit, cells = lmm(data, "score ~ speaker_set*system"), data.groupby(["speaker_set", "system"]).score.mean()
+    shown = fit.coefficients.set_index("term").estimate
+    assert "systemB" not in shown
+    assert shown["systemC"] == pytest.approx(cells["accented", "C"] - cells["accented", "A"])
+    assert [warning.code for warning in fit.warnings] == ["empty_cell", "not_estimable"]
+
+
+def test_thresholds_need_the_reference_cell(study):
+    data = study[(study.speaker_set != "accented") | (study.system != "A")]
+    fit = clmm(data, "rating ~ speaker_set*system")
+    assert fit.thresholds.empty
+    assert fit.means("system", "speaker_set").table().estimable.sum() == 5
+
+
+@pytest.mark.parametrize(
+    ("random", "identified"),
+    [
+        ("(1|listener) + (0+speaker_set|listener)", False),
+        ("(speaker_set|speaker)", False),
+        ("(0+speaker_set|speaker)", False),
+        ("(1|speaker) + (0+speaker_set||speaker)", False),
+        ("(speaker_set|listener) + (1|listener:speaker_set)", False),
+        ("(system||listener)", True),
+        ("(system + loudness|speaker_set)", True),
+        ("(1|listener) + (0+speaker_set||listener) + (0+speaker_set||speaker)", True),
+    ],
+)
+def test_variances_that_others_can_make_up_for_are_stated(study, random, identified):
+    codes = [warning.code for warning in lmm(study, f"score ~ system + {random}").warnings]
+    assert ("not_identified" not in codes) == identified

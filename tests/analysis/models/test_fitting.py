@@ -85,7 +85,7 @@ def test_incomplete_rows_are_left_out_and_repeated_ones_kept_and_both_are_counte
     data = pd.concat([study, study[:7], study[:3].assign(system=None), study[:2].assign(rating=np.nan)])
     fit = clmm(data, f"rating ~ system + {GROUPS}")
     assert (fit.rows, fit.repeated_rows) == (len(study) + 7, 7)
-    assert fit.warnings == ("Rows left out for a missing value in rating, system: 5 of 1,092.",)
+    assert fit.warnings == ("Rows left out for a missing value in rating and system: 5 of 1,092.",)
 
 
 def test_predicted_probabilities_of_a_null_model_are_the_observed_shares(study):
@@ -169,3 +169,25 @@ def test_a_warm_start_changes_no_result(study, model, response, earlier):
     pd.testing.assert_frame_equal(
         warm.coefficients.drop(columns="p"), cold.coefficients.drop(columns="p"), rtol=1e-3
     )
+
+
+@pytest.mark.parametrize(
+    ("larger", "smaller", "outcome"),
+    [
+        ("(loudness|listener)", "(loudness||listener)", 1),
+        ("(0+speaker_set||speaker)", "(1|speaker)", 1),
+        ("(system|listener)", "(1|listener/system)", 4),
+        ("system + (loudness|listener)", "(0+speaker_set||listener)", "lacks its variances for listener"),
+        ("system", "system + loudness", "lacks its coefficient loudness. Swap them"),
+        ("system + (1|listener)", "(1|listener) + system", "the same model"),
+        ("system + gappy", "system", "has 1,077 .* has 1,080. Rows left out for a missing value in gappy"),
+    ],
+)
+def test_a_likelihood_ratio_knows_nested_models_or_says_what_is_wrong(study, larger, smaller, outcome):
+    data = study.assign(gappy=study.loudness[3:])
+    fits = [lmm(data, f"score ~ {right}") for right in (larger, smaller)]
+    if isinstance(outcome, int):
+        assert likelihood_ratio_test(*fits).df == outcome
+    else:
+        with pytest.raises(InputError, match=outcome):
+            likelihood_ratio_test(*fits)

@@ -36,9 +36,15 @@ def test_any_quoted_name_is_read_back(name):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("y ~ log(x)", "is a function"),
-        ("y ~ x^2", "found '\\^'"),
-        ("y ~ x + 1|g", "found '\\|'"),
+        ("y ~ poly(x, 2)", "poly.. is not supported"),
+        ("y ~ log(x, 2)", "more than one argument"),
+        ("y ~ log(factor(x))", "calculates with a factor"),
+        ("y ~ I(2)", "names no column"),
+        ("y ~ log(x) + `log(x)`", "both a function and"),
+        ("y ~ x^2", "write I"),
+        ("y ~ a %in% b", "found '%in%'"),
+        ("log(y) ~ y", "both sides"),
+        ("y ~ x + 1|g", "without brackets"),
         ("y ~ (1|g", "found the end"),
         ("y ~ (0|g)", "needs an effect"),
         ("y ~ x + y", "both sides"),

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -67,3 +68,20 @@ def test_a_bootstrap_serves_only_its_own_fit(study):
     refits = bootstrap(lmm(study, "score ~ system"), 5)
     with pytest.raises(InputError, match="another fit"):
         lmm(study, "rating ~ system").effects.table(bootstrap=refits)
+
+
+def test_no_test_rests_on_a_selection_of_the_refits():
+    """With one "no" among 12 answers, a third of the samples have none, and no estimate for that system."""
+    data = pd.DataFrame({"system": list("A" * 60 + "B" * 60 + "C" * 12), "yes": [0, 1] * 61 + [1] * 10})
+    fit = clmm(data, "yes ~ system")
+    table = fit.effects.table(bootstrap=bootstrap(fit, 20))
+    assert (list(table.refits < 18), list(table.estimable)) == ([False, True], [True, True])
+    assert table[["p", "lower", "upper"]].isna().to_numpy().tolist() == [[False] * 3, [True] * 3]
+
+
+def test_a_bootstrap_of_which_most_refits_failed_gives_no_test(study):
+    fit = lmm(study, "score ~ system")
+    whole = bootstrap(fit, 20)
+    few = replace(whole, failed=15, refits=whole.refits[:5])
+    assert (whole.usable, few.usable) == (True, False)
+    assert fit.effects.table(bootstrap=few).p.isna().all()

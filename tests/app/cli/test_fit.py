@@ -106,6 +106,10 @@ def test_a_mistyped_number_is_reported_by_row_and_never_becomes_a_level(tmp_path
         ("--levels system", "system=A,B"),
         ("--means dose", "no fixed factor 'dose'"),
         ("--model lmm --link probit", "--link belongs"),
+        ("--at dose=3", "Add one of them"),
+        ("--anova --at dose=high", "takes numbers"),
+        ("--anova --at system=1", "no covariate 'system'"),
+        ("--against score~dose", "same response"),
     ],
 )
 def test_a_wrong_option_is_explained(fit, data, options, words):
@@ -129,3 +133,45 @@ def test_a_fit_that_does_not_converge_fails_the_command(fit, data):
         False,
         True,
     )
+
+
+@pytest.mark.parametrize(
+    ("response", "model"), [("rating", "clmm"), ("rating", "lmm"), ("score", "lmm"), ("liking", "clmm")]
+)
+def test_a_code_for_no_answer_is_refused_by_row(fit, data, response, model):
+    table = data.assign(liking=data.rating)
+    table.loc[[3, 9], response] = -99
+    with pytest.raises(InputError, match=r"row 5.*-99"):
+        fit(table, f"{response} ~ system", "--model", model)
+
+
+def test_a_scale_with_wide_gaps_can_be_declared(fit, data):
+    table = data.assign(rating=25 * (data.rating - 1))
+    with pytest.raises(InputError, match="--levels rating="):
+        fit(table, "rating ~ system")
+    assert len(fit(table, "rating ~ system", "--levels", "rating=0,25,50,75", "--json")["thresholds"]) == 3
+
+
+def test_speaker_names_that_recur_in_each_set_are_crossed_as_in_r_with_advice(fit, data):
+    table = data.assign(speaker=data.dose, speaker_set=data.system)
+    crossed = fit(table, "rating ~ speaker_set + (1|speaker)", "--json")
+    nested = fit(table, "rating ~ speaker_set + (1|speaker_set:speaker)", "--json")
+    assert (crossed["groups"], crossed["warning_codes"][0]) == ({"speaker": 4}, "crossed_names")
+    assert "speaker_set:speaker" in crossed["warnings"][0]
+    assert "crossed_names" not in nested["warning_codes"]
+
+
+def test_whole_terms_are_tested_and_covariates_held_where_asked(fit, data):
+    options = ["--model", "lmm", "--anova", "--means", "system", "--at", "dose=12"]
+    result = fit(data, "score ~ system*log(dose + 1)", *options, "--json")
+    first = data[data.system == 1]
+    line = np.polyfit(np.log(first.dose + 1), first.score, 1)
+    assert result["means system"][0]["estimate"] == pytest.approx(np.polyval(line, np.log(13)))
+    assert [row["df"] for row in result["anova"]] == [2, 1, 2]
+    assert result["held"] == {"dose": [12]}
+    assert "dose is held at 12." in fit(data, "score ~ system*dose", *options).stdout
+
+
+def test_true_is_found_in_any_case(fit, data):
+    table = data.assign(included=np.where(data.listener < 5, "TRUE", "FALSE"))
+    assert fit(table, "rating ~ system", "--where", "included=true", "--json")["rows"] == 60
