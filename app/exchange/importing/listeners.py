@@ -1,7 +1,6 @@
 """Each imported listener's facts, judged by the same rules as in a live study."""
 
 from collections.abc import Iterable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -192,9 +191,12 @@ def _later_attempts(people: Respondents, ids: pd.Series, stamps: pd.Series) -> p
 def _readings(stamps: pd.Series, path: Path) -> list[pd.Series]:
     if cells.holds_numbers(stamps):
         return [cells.numbers(stamps, path)]
-    read = partial(pd.to_datetime, stamps, format="mixed", errors="coerce", utc=True)
+
+    def read(*, day_first: bool) -> pd.Series:
+        return pd.to_datetime(stamps, format="mixed", dayfirst=day_first, errors="coerce", utc=True)
+
     year_first = stamps.str.match("[0-9]{4}").all()
-    return [read()] if year_first else [read(dayfirst=False), read(dayfirst=True)]
+    return [read(day_first=False)] if year_first else [read(day_first=False), read(day_first=True)]
 
 
 def _attentiveness(people: Respondents, trials: pd.DataFrame) -> dict[str, pd.Series]:
