@@ -29,21 +29,27 @@ def analyse_comparison(answers: pd.DataFrame, question: Question, options: Optio
     contests = Contests.of(facing_one_way(trials, -trials["value"]), 0, (-reach, reach))
     rows = contests.rows.sort_values("estimate", ascending=False)
     tests = rows.rename(columns={PAIR[0]: "system", PAIR[1]: "other"})
-    section = Section(question.name, capital(question.label), effects=contests.rates.effects(question))
-    section += contests.rates.support + contests.ranking(question, choices=False)
+    verdicts = Section()
     if len(rows) > MOST_SENTENCES:
-        section += Section(findings=(contests.summary(question),), headlines=(contests.summary(question),))
+        verdicts += contests.summary(question)
     else:
         for pairing in rows.index:
-            section += _told(contests, pairing, Tally(answers).where(question=question.name), question)
+            verdicts += _told(contests, pairing, Tally(answers).where(question=question.name), question)
     if options.margin is not None:
         tests = with_equivalence(tests, options.margin)
-        section += equivalence(tests, options.margin, topic(question))
+        verdicts += equivalence(tests, options.margin, topic(question), max(contests.rates.only_these))
     methods = (*procedure(contests.trials, question, "rating", "pairing"), METHOD)
-    section = (
-        Section(question.name, section.title, methods=methods) + _shown(tests, question, reach) + section
+    return (
+        Section(
+            question.name, capital(question.label), effects=contests.rates.effects(question), methods=methods
+        )
+        + _shown(tests, question, reach)
+        + contests.rates.support
+        + contests.ranking(question, choices=False)
+        + verdicts
+        + contests.bias.section("points")
+        + contests.between_conditions(question, options)
     )
-    return section + contests.bias.section("points") + contests.between_conditions(question, options)
 
 
 def _scale(answers: pd.DataFrame, question: Question) -> tuple[float, float]:

@@ -89,7 +89,7 @@ class Contests:
             verdict += f"; it could be anything from {percent(evidence.lower)} to {percent(evidence.upper)}"
         return Section(findings=(finding,), headlines=(Finding(claim, verdict, "."),))
 
-    def summary(self, question: Question) -> Finding:
+    def summary(self, question: Question) -> Section:
         """Many pairings in one sentence."""
         decided = self.rows[self.rows["p_holm"] < ALPHA].sort_values("p")
         wins = [
@@ -102,7 +102,8 @@ class Contests:
         share = f"{len(wins):,} of {counted(len(self.rows), 'pairing')}"
         if scope := max(self.rates.only_these):
             share += f", {scope}"
-        return Finding(f"In {topic(question)}, listeners had a reliable preference in {share}{which}.")
+        finding = Finding(f"In {topic(question)}, listeners had a reliable preference in {share}{which}.")
+        return Section(findings=(finding,), headlines=(finding,))
 
     def between_conditions(self, question: Question, options: Options) -> Section:
         """Speaker sets and further terms, within each pairing. Of several, only what is reliable is told."""

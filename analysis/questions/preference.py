@@ -34,7 +34,7 @@ def analyse_preference(answers: pd.DataFrame, question: Question, options: Optio
     section = Section(question.name, capital(question.label), methods=methods)
     section += _shares(contests, counts) + contests.rates.support + contests.ranking(question, choices=True)
     if len(counts) > MOST_SENTENCES:
-        section += Section(findings=(contests.summary(question),), headlines=(contests.summary(question),))
+        section += contests.summary(question)
     else:
         for pairing in counts.index:
             section += _told(contests, pairing, _tally(contests, pairing, answers, question), question)

@@ -13,7 +13,7 @@ from ..questions.preference import scored_choices
 from ..results import Question
 from ..scenario import pilot_sds
 from .planned import ASSUMED_SDS, PlannedTest
-from .tasks import RATING, TASKS
+from .tasks import RATING, TASKS, Task
 
 MOST_STEPS = 11
 """A slider's scores are grouped into this many steps."""
@@ -36,22 +36,22 @@ def planned_from_pilot(answers: pd.DataFrame, question: Question) -> PlannedTest
     if len(fit.thresholds) < len(values) - 1:
         raise InputError("The pilot's model gives no estimates. Give the SDs by hand, with --sd.")
     task = replace(task, values=tuple(values), thresholds=tuple(fit.thresholds["estimate"]), level=level)
-    systems = (
-        answers.loc[answers["signal"] == 1, "system"]
-        if task.noise_conditions and "system" in answers
-        else rows["system"]
-    )
-    pages = len(rows) / (rows["system"].nunique() if task.on_one_page else 1)
-    layout = Layout.crossed_like(
-        rows, systems=systems.nunique(), trials=round(pages / rows["listener"].nunique())
-    )
-    # Where listeners heard a sound several times, each hearing is simulated as another sentence.
-    places = layout.speakers * (1 if task.on_one_page else rows["system"].nunique())
-    layout = replace(layout, items=max(layout.items, math.ceil(layout.trials / places)))
+    systems = rows["system"].nunique()
+    if task.noise_conditions:
+        systems = rows.loc[rows["signal"] == 1, "system"].nunique()
     # The simulated test has one recording in each stimulus.
     sds = pilot_sds(plan, fit, ASSUMED_SDS)
     sds = {("stimulus",) if group == ("recording",) else group: sd for group, sd in sds.items()}
-    return PlannedTest(task, layout, sds)
+    return PlannedTest(task, _layout(rows, systems, task), sds)
+
+
+def _layout(rows: pd.DataFrame, systems: int, task: Task) -> Layout:
+    conditions, each = rows["system"].nunique(), len(rows) / rows["listener"].nunique()
+    layout = Layout.crossed_like(
+        rows, systems=systems, trials=round(each / conditions if task.on_one_page else each)
+    )
+    # Where listeners heard a sound several times, each hearing is simulated as another sentence.
+    return replace(layout, items=max(layout.items, math.ceil(each / conditions / layout.speakers)))
 
 
 def _conditions_and_values(answers: pd.DataFrame, question: Question) -> pd.DataFrame:

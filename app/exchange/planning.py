@@ -17,6 +17,7 @@ from ...analysis.scenario import Scenario, from_pilot
 from ...analysis.simulation import INTELLIGIBILITY, SIMILARITY
 from ...analysis.systems.pilot import planned_from_pilot
 from ...analysis.systems.planned import PlannedTest
+from ...analysis.systems.roles import REAL, roles_of
 from ...analysis.systems.tasks import RATING, TASKS
 from ...stimuli.errors import InputError
 from .analysis_inputs import read_inputs
@@ -73,11 +74,13 @@ def starting_point(
     A rating is planned for its speaker sets or its gain if it has them, unless `between_systems`.
     """
     if study is None:
-        return _piloted(pilot, question, between_systems) if pilot else _usual(question, between_systems)
+        return (
+            _piloted(pilot, question, between_systems or None) if pilot else _usual(question, between_systems)
+        )
     question, designed = _designed(study, question, between_systems)
     if pilot is None:
         return Start.assumed(designed)
-    start = _piloted(pilot, question, isinstance(designed, PlannedTest), either=False)
+    start = _piloted(pilot, question, isinstance(designed, PlannedTest))
     return replace(start, scenario=replace(start.scenario, layout=designed.layout))
 
 
@@ -146,8 +149,8 @@ def _standard_test(
     return PlannedTest.assumed(task, layout)
 
 
-def _piloted(pilot: Path, name: str | None, between_systems: bool, *, either: bool = True) -> Start:
-    """With `either`, a rating without speaker sets or a gain is planned between systems too."""
+def _piloted(pilot: Path, name: str | None, between_systems: bool | None) -> Start:
+    """Where `between_systems` is None, it holds if real speech was rated as one of the systems."""
     inputs = with_factors(read_inputs(pilot))
     questions = {
         question.name: question
@@ -159,10 +162,9 @@ def _piloted(pilot: Path, name: str | None, between_systems: bool, *, either: bo
     listeners = inputs.listeners
     retained = None if listeners is None else listeners.loc[listeners["included"], "listener"]
     answers = answers_to(question, inputs.trials, retained)
-    systems_alone = "original" in set(answers.get("system", [])) and plan_model(answers).factors == (
-        "system",
-    )
-    if question.type in TASKS or between_systems or (either and systems_alone):
+    if between_systems is None:
+        between_systems = plan_model(answers).factors == ("system",) and REAL in set(roles_of(answers))
+    if question.type in TASKS or between_systems:
         start = Start.assumed(planned_from_pilot(answers, question))
         origin = f"The SDs and the use of the scale are those of {question.label} in {pilot}"
         caution = "A pilot fixes them only roughly: try a larger --sd speaker:system=SD as well."
