@@ -1,6 +1,5 @@
 """What a simulated listener answers."""
 
-from functools import cached_property
 from random import Random
 from typing import Literal
 
@@ -35,10 +34,6 @@ class Behaviour:
         self._random = Random(f"{person} {number}")
         self._leaves_after = self._random.random() * 0.9 if habit == "leaves" else None
         """The share of the trials that they answer."""
-
-    @cached_property
-    def _ratings(self) -> dict[tuple[str, str], int]:
-        return self._opinions.ratings(self._number)
 
     def stays(self, trial: int, trials: int) -> bool:
         """Whether they go on to this one of their trials, which number 0 until the screening is passed."""
@@ -76,7 +71,7 @@ class Behaviour:
         if step.kind == "anchor" and isinstance(question, Scale) and question.type == "similarity":
             return str(len(question.labels) if step.stimulus == SAME_ANCHOR else 1)
         rated = step.stimulus if field.slot is None else recordings[0].id
-        if rating := self._ratings.get((question.name, rated or "")):
+        if rating := self._opinions.rating(self._number, question.name, rated or ""):
             return str(rating)
         impressions = self._opinions.impressions(self._number, recordings, self._random)
         return question.judge(impressions, recordings, self._random)

@@ -1,9 +1,10 @@
 """The effects that are planted in simulated listeners."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from random import Random
 
+import numpy as np
 import pandas as pd
 
 from ...analysis.simulation import SimulatedQuestion
@@ -19,6 +20,8 @@ _ANCHORS = {"mid_anchor": -2.0, "low_anchor": -3.6}
 _RECORDING_SD, _LISTENER_SD, _HEARING_SD = 0.3, 0.3, 0.7
 _BIAS_TO_A = 0.25
 """Listeners lean towards the sound labelled A, as real ones lean to one side."""
+_KEPT_DRAWS = 2000
+"""One for each question and each listener who is underway at once."""
 
 
 class Opinions:
@@ -27,6 +30,7 @@ class Opinions:
     def __init__(self, design: Design, seed: int) -> None:
         self.design = design
         self._seed = seed
+        self._ratings = lru_cache(_KEPT_DRAWS)(self._draw_ratings)
 
     @cached_property
     def _of_systems(self) -> dict[str, float]:
@@ -59,8 +63,8 @@ class Opinions:
         )
 
     @cached_property
-    def _models(self) -> dict[str, tuple[list[str], SimulatedQuestion]]:
-        """By question: the recordings or stimuli, and the model of their ratings."""
+    def _models(self) -> dict[str, tuple[dict[str, int], SimulatedQuestion]]:
+        """By question: the row of each recording or stimulus, and the model of their ratings."""
         models = {}
         for block in self.design.settings.blocks:
             stimuli = self.design.stimuli[block.name]
@@ -70,7 +74,8 @@ class Opinions:
             for question in block.questions:
                 if isinstance(question, Scale) and self._like_the_papers(block, question):
                     rated = pd.DataFrame(map(vars, recordings if question.about == "recording" else stimuli))
-                    models[question.name] = list(rated["id"]), self._model(question, rated)
+                    rows = {id: row for row, id in enumerate(rated["id"])}
+                    models[question.name] = rows, self._model(question, rated)
         return models
 
     def _model(self, question: Scale, rated: pd.DataFrame) -> SimulatedQuestion:
@@ -84,10 +89,11 @@ class Opinions:
             rated, name=question.name, points=len(question.labels), seed=self._seed, shift=shift
         )
 
-    def ratings(self, listener: int) -> dict[tuple[str, str], int]:
-        """To the questions that follow the paper's estimates, by question, and recording or stimulus."""
-        return {
-            (name, id): rating
-            for name, (ids, model) in self._models.items()
-            for id, rating in zip(ids, model.ratings(listener).tolist(), strict=True)
-        }
+    def rating(self, listener: int, question: str, rated: str) -> int | None:
+        """Of a recording or stimulus, if the question follows the paper's estimates."""
+        rows, _ = self._models.get(question, ({}, None))
+        return int(self._ratings(listener, question)[rows[rated]]) if rated in rows else None
+
+    def _draw_ratings(self, listener: int, question: str) -> np.ndarray:
+        _, model = self._models[question]
+        return model.ratings(listener)

@@ -22,13 +22,11 @@ class Tally(NamedTuple):
 _UNRATED = Tally()
 
 
-class _Candidate(NamedTuple):
-    """The smallest is taken first."""
+_Candidate = tuple[int, int, float, int]
+"""Times held, times retained, a draw of lots, and the stimulus's number. The smallest is taken first.
 
-    held: int
-    retained: int
-    luck: float
-    number: int
+Thousands are made while a listener waits, and a named tuple would double that wait.
+"""
 
 
 class _Share:
@@ -63,14 +61,17 @@ def least_rated(
     by_cell = defaultdict(list)
     for number, stimulus in enumerate(stimuli):
         held, retained, _ = tallies.get(stimulus.id, _UNRATED)
-        by_cell[stimulus.cell, stimulus.group].append(_Candidate(held, retained, random.random(), number))
+        by_cell[stimulus.speaker_set, stimulus.system, stimulus.group].append(
+            (held, retained, random.random(), number)
+        )
     shares = [_Share(own, count * len(own) / len(stimuli)) for own in by_cell.values()]
     heapify(shares)
     sentences = set(heard or ())
     chosen: list[Stimulus] = []
     while shares and len(chosen) < count:
         share = heappop(shares)
-        stimulus = stimuli[heappop(share.candidates).number]
+        *_, number = heappop(share.candidates)
+        stimulus = stimuli[number]
         if heard is None or stimulus.sentence not in sentences:
             chosen.append(stimulus)
             sentences.add(stimulus.sentence)

@@ -1,7 +1,6 @@
 """Problems of one block. Their keys start at the block."""
 
 from collections.abc import Iterator
-from itertools import product
 from math import inf
 
 from ...stimuli.errors import Problem
@@ -38,8 +37,6 @@ def block_problems(design: Design, block: Block) -> Iterator[Problem]:
         if not own:
             yield Problem(f"nothing to present: stimuli.csv needs {presentation.needs}.")
         return
-    if presentation.needs_every_cell:
-        yield from _empty_cells({stimulus.cell for stimulus in stimuli})
     for number, question in enumerate(block.questions):
         for message in _question_problems(design, block, question):
             yield Problem(message, key=("questions", number))
@@ -64,16 +61,6 @@ def _unread_settings(block: Block) -> Iterator[Problem]:
         readers = [name for name, presentation in PRESENTATIONS.items() if key in presentation.settings]
         if readers and block.present not in readers and getattr(block, key) != field.default:
             yield Problem(f"this key is only for `present`: {', '.join(readers)}. Remove it.", key=(key,))
-
-
-def _empty_cells(cells: set[tuple[str, str]]) -> Iterator[Problem]:
-    speaker_sets, systems = (sorted(set(levels)) for levels in zip(*cells, strict=True))
-    for speaker_set, system in product(speaker_sets, systems):
-        if (speaker_set, system) not in cells:
-            yield Problem(
-                f"speaker set {speaker_set!r} has no recording by system {system!r}, so that design cell "
-                "is empty. Add recordings, or leave the set or the system out with `only`."
-            )
 
 
 def _question_problems(design: Design, block: Block, question: Question) -> Iterator[str]:
@@ -106,6 +93,13 @@ def _anchor_problems(design: Design, block: Block) -> Iterator[str]:
 
 def block_notes(design: Design, block: Block) -> Iterator[str]:
     yield from block.presentation.notes(design, block)
+    if block.presentation.needs_every_cell:
+        for speaker_set, system in design.empty_cells(block):
+            yield (
+                f"In block {block.name!r}, speaker set {speaker_set!r} has no recording by system "
+                f"{system!r}, so the report cannot average that system over the sets. Add recordings, or "
+                "use `only`."
+            )
     if block.practice and not design.practice[block.name]:
         yield f"Block {block.name!r} practises on test recordings, as none has the role `practice`."
     for question in block.questions:

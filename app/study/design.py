@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import product
 from random import Random
 
 from .model import Model
@@ -57,6 +58,12 @@ class Design(Model):
         """The test recordings that `only` lets through, but that are in none of the block's stimuli."""
         used = {id for stimulus in self.stimuli[block.name] for id in stimulus.recordings}
         return [each for each in block.chosen(list(self.recordings.values()), "test") if each.id not in used]
+
+    def empty_cells(self, block: Block) -> list[tuple[str, str]]:
+        """Each speaker set and system that have stimuli in the block, but none together."""
+        cells = {stimulus.cell for stimulus in self.stimuli[block.name]}
+        crossing = product({speaker_set for speaker_set, _ in cells}, {system for _, system in cells})
+        return sorted(set(crossing) - cells)
 
     def with_mixed_sentences(self, block: Block) -> int:
         """How many of the block's stimuli hold more than one sentence."""

@@ -9,7 +9,7 @@ from ruamel.yaml import YAML
 from soundalike.app.study.folder import StudyFolder
 from soundalike.app.workspace.starter import Starter
 from support.browser import DESKTOP, PHONE, agree, assert_usable, attempt_key, go_on, listen, shown_position
-from support.ears import QUALITY, Ear, write_recordings
+from support.ears import D_PRIME, QUALITY, SAME_SPEAKER_D_PRIME, SIDE_BIAS, Ear, write_recordings
 from support.inline import command
 from support.server import Server
 from support.studies import NO_SCREENING
@@ -99,12 +99,17 @@ def take_by_ear(url, ear):
 
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
-    """A folder with the export, and the report made from it."""
+    """A folder with the export, the report made from it, and the listeners' own record of detections."""
     parent = tmp_path_factory.mktemp("standard")
     folder = study_of_every_template(parent, TRIALS)
+    ears = [Ear(seed) for seed in range(LISTENERS)]
     with Server(folder) as server:
-        for seed in range(LISTENERS):
-            take_by_ear(server.url, Ear(seed))
+        for ear in ears:
+            take_by_ear(server.url, ear)
+    detections = [detection for ear in ears for detection in ear.detections]
+    pd.DataFrame(detections, columns=["question", "system", "signal", "said"]).to_csv(
+        parent / "detections.csv"
+    )
     command("export", folder.root, "--out", parent / "export")
     command("analyze", parent / "export", "--out", parent / "report")
     return parent
@@ -132,7 +137,35 @@ def test_the_export_faces_the_systems_whichever_came_first(results):
     assert [shown.split(";")[2].split("/")[1] for shown in abx["recordings_shown"]] == list(abx["expected"])
 
 
-@pytest.mark.parametrize("question", ["quality", "similarity", "mushra"])
+@pytest.mark.parametrize("question", ["quality", "similarity", "comparison", "mushra"])
 def test_the_report_gives_back_the_planted_order(results, question):
     systems = table(results, f"{question}_systems").sort_values("rank")
     assert [system for system in systems["system"] if system in ORDER] == ORDER
+
+
+def test_the_report_gives_back_the_planted_signs_and_the_side_bias(results):
+    scores = table(results, "comparison_scores")
+    planted = scores["system"].map(QUALITY) - scores["baseline"].map(QUALITY)
+    assert len(scores) == 6
+    assert (scores["mean"] * planted > 0).all()
+    assert scores["estimate"].tolist() == pytest.approx(planted.tolist(), abs=0.9)
+    assert table(results, "comparison_side_bias").at[0, "estimate"] == pytest.approx(-SIDE_BIAS, abs=0.35)
+    preferred = table(results, "preference_systems").set_index("system")["estimate"]
+    assert (preferred.idxmax(), preferred.idxmin()) == ("original", "birch")
+
+
+def test_the_report_finds_the_one_system_that_can_be_told_apart(results):
+    pairings = table(results, "abx_systems")
+    share = pairings.groupby(pairings["system"].str.contains("birch"))["share"].mean()
+    assert share[True] > 0.8 > share[False]
+
+
+@pytest.mark.parametrize(
+    ("question", "planted"), [("real_fake", D_PRIME), ("same_different", SAME_SPEAKER_D_PRIME)]
+)
+def test_the_report_gives_back_the_hits_and_the_planted_d_prime(results, question, planted):
+    systems = table(results, f"{question}_systems").set_index("system")
+    own = pd.read_csv(results / "detections.csv").query("question == @question and signal")
+    assert systems["hit_rate"].to_dict() == pytest.approx(own.groupby("system")["said"].mean().to_dict())
+    errors = systems["d_prime"] - pd.Series(planted)
+    assert abs(errors.mean(skipna=False)) < 0.8  # About four standard errors.

@@ -18,10 +18,11 @@ from soundalike.stimuli.audio import write_wav
 
 QUALITY = {"original": 0, "cedar": -1, "alder": -2, "birch": -3}
 """The planted order, which is not the alphabet's."""
-D_PRIME = {"cedar": 0.5, "alder": 1.5, "birch": 2.5}
+D_PRIME = {"cedar": 0.4, "alder": 1.2, "birch": 2.0}
 """Of telling each system from real speech."""
-SAME_SPEAKER_D_PRIME = {"original": 2.8, "cedar": 2.0, "alder": 1.2, "birch": 0.2}
-SIDE_BIAS = 0.4
+SAME_SPEAKER_D_PRIME = {"original": 2.0, "cedar": 1.5, "alder": 1.0, "birch": 0.2}
+SIDE_BIAS = 0.5
+"""Towards B."""
 RATE = 32000
 _SECONDS = 0.3
 _RECORDINGS = list(product(range(6), QUALITY, range(2)))
@@ -68,6 +69,8 @@ class Ear:
 
     def __init__(self, seed):
         self.random = Random(seed)
+        self.detections = []
+        """The question, the system, whether the signal was there, and whether they said so."""
 
     def answers(self, html, files):
         """The form values for a page, given its sounds from top to bottom."""
@@ -78,14 +81,17 @@ class Ear:
             values[name] = str(getattr(self, question)(*sounds))
         return values
 
-    def _noisy(self, value):
-        return self.random.gauss(value, 1)
-
     def _b_over_a(self, a, b):
-        return self._noisy(QUALITY[b.system] - QUALITY[a.system] + SIDE_BIAS)
+        return self.random.gauss(QUALITY[b.system] - QUALITY[a.system] + SIDE_BIAS, 0.6)
+
+    def _detects(self, question, system, d_prime):
+        """`d_prime` is 0 where there is no signal."""
+        said = self.random.gauss(d_prime, 1) > 1
+        self.detections.append((question, system, d_prime > 0, said))
+        return said
 
     def quality(self, sound):
-        return _within(self._noisy(4.5 + QUALITY[sound.system]), 1, 5)
+        return _within(self.random.gauss(4.5 + QUALITY[sound.system], 0.6), 1, 5)
 
     def similarity(self, reference, sound):
         assert (reference.system, reference.speaker) == ("original", sound.speaker)
@@ -108,10 +114,11 @@ class Ear:
 
     def same_different(self, a, b):
         tested = min(a.system, b.system, key=QUALITY.get)
-        return 1 if self._noisy(SAME_SPEAKER_D_PRIME[tested] if a.speaker == b.speaker else 0) > 1 else 2
+        d_prime = SAME_SPEAKER_D_PRIME[tested] if a.speaker == b.speaker else 0
+        return 1 if self._detects("same_different", tested, d_prime) else 2
 
     def real_fake(self, sound):
-        return 2 if self._noisy(D_PRIME.get(sound.system, 0)) > 1 else 1
+        return 2 if self._detects("real_fake", sound.system, D_PRIME.get(sound.system, 0)) else 1
 
     def mushra(self, sound):
         if sound.system == "original":

@@ -12,7 +12,7 @@ from ...study.design import Design
 from ...study.questions.base import Counting
 from ...study.recording import Stimulus
 from ...study.slots import ANCHOR_CUTOFFS_HZ, Slot
-from ...study.versions import Catalogue
+from ..edits import history_of
 from ..tables import listeners, rating_counts, tallies
 from ..transaction import Transaction
 
@@ -79,14 +79,14 @@ class Distribution:
 
 
 def rescaled_questions(transaction: Transaction, version: int) -> list[str]:
-    """Those of design `version` that some retained listener answered on another scale."""
+    """Those of design `version` that some retained listener answered on another scale, or in other words."""
     met = select(listeners.c.design_version).where(listeners.c.included).distinct()
-    designs = {
-        each: transaction.design(each) for each in (version, *transaction.execute(met).scalars().all())
-    }
-    catalogue = Catalogue(designs)
-    names = (question.name for question in designs[version].settings.trial_questions)
-    return [name for name in names if len({catalogue.name(each, name) for each in designs}) > 1]
+    versions = {version, *transaction.execute(met).scalars()}
+    if len(versions) == 1:
+        return []
+    catalogue = history_of(transaction).catalogue
+    names = (question.name for question in transaction.design(version).settings.trial_questions)
+    return [name for name in names if len({catalogue.name(each, name) for each in versions}) > 1]
 
 
 def distributions(

@@ -26,7 +26,7 @@ class Presentation:
     settings: ClassVar[tuple[str, ...]] = ()
     """Which of the block's keys for particular presentations it reads."""
     needs_every_cell: ClassVar[bool] = True
-    """Whether its analysis needs every system in every speaker set."""
+    """Whether its analysis averages each system over the speaker sets, and so misses an empty cell."""
 
     def stimuli(self, block: "Block", recordings: Sequence[Recording], role: str) -> list[Stimulus]:
         """What the block can present, of the study's recordings with this role."""

@@ -45,6 +45,11 @@ class Pairs(Presentation):
 
     def problems(self, design: "Design", block: "Block") -> Iterator[Problem]:
         yield from speakers_without_originals(design.left_out(block))
+        for speaker_set, system in design.empty_cells(block):  # The sets are compared for every system.
+            yield Problem(
+                f"speaker set {speaker_set!r} has no recording by system {system!r}, so that design cell "
+                "is empty. Add recordings, or leave the set or the system out with `only`."
+            )
 
     def notes(self, design: "Design", block: "Block") -> Iterator[str]:
         mixed = design.with_mixed_sentences(block)

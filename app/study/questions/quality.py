@@ -10,7 +10,7 @@ CATEGORIES = (stock("Bad"), stock("Poor"), stock("Fair"), stock("Good"), stock("
 class Quality(Scale):
     type: str = "quality"
     about: About = "recording"
-    prompt: Text = stock("How is the overall quality of this recording?")
+    prompt: Text = stock("What is the overall quality of this recording?")
     labels: Labels = CATEGORIES
 
     needs_audio = True

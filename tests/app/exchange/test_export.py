@@ -7,6 +7,8 @@ from soundalike.app.exchange.export import collect
 from soundalike.app.exchange.tables import read_table, write_table
 from soundalike.app.study import plan
 from soundalike.app.study.columns import LISTENER_COLUMNS
+from soundalike.app.workspace.serving import open_for_listeners
+from soundalike.app.workspace.study import load_checked
 from support.command import run
 from support.listening import lab_for, on
 from support.studies import NO_SCREENING, PAPER_BLOCK, tone_study, write_settings
@@ -99,10 +101,10 @@ def test_editing_the_study_never_relabels_an_old_answer(tmp_path):
     with lab_for(folder) as lab:
         lab.take(early, behave=on("test", values={"similarity": "2"}))
     folder.stimuli.unlink()
-    trials = collect(folder).trials.query("speaker == 'spk0'")
+    trials = collect(folder).trials.query("speaker.str.startswith('spk0')")
     assert set(trials[["design_version", "speaker_set", "question", "response"]].itertuples(index=False)) == {
         (1, "standard", "similarity", "Hihg"),
-        (2, "north", "similarity", "High"),
+        (2, "north", "similarity_v2", "High"),
         (3, "north", "similarity_v3", "Low"),
     }
 
@@ -146,16 +148,17 @@ def test_a_choice_with_other_options_is_another_question_in_trials_but_not_about
         }
 
     folder = tone_study(tmp_path)
-    for options in (("a", "b"), ("b", "a"), ("c", "b")):
+    for options in (("a", "b"), ("b", "a"), ("c", "b", "d")):
         write_settings(folder, **asking(*options))
+        open_for_listeners(load_checked(folder.root), lambda change: change.subject == "self").close()
         with lab_for(folder) as lab:
             lab.finished()
     dataset = collect(folder)
     scales = dataset.codebook.set_index("name")["scale"]
     assert [json.loads(scales[name]) for name in ("guess", "guess_v3", "self")] == [
         ["b", "a"],
-        ["c", "b"],
-        ["c", "b", "a"],
+        ["c", "b", "d"],
+        ["c", "b", "d"],
     ]
     assert dataset.listeners["self"].tolist() == ["a", "b", "c"]
 

@@ -1,7 +1,7 @@
 import pytest
 from pydantic import ValidationError
 
-from soundalike.app.study.checks import design_problems
+from soundalike.app.study.checks import design_notes, design_problems
 from support.designs import crossed, design_of, recording
 
 TYPED = {"present": "recordings", "questions": ["transcription"], "practice": 0}
@@ -61,3 +61,11 @@ def test_a_term_that_the_report_would_refuse_is_refused_now(term, fits):
 def test_settings_that_would_fail_only_with_a_listener_are_refused(settings):
     with pytest.raises(ValidationError):
         design_of(crossed(), **settings)
+
+
+def test_a_system_that_one_set_lacks_stops_only_the_paired_study():
+    recordings = [each for each in crossed() if (each.speaker_set, each.system) != ("accented", "B")]
+    missing, single = "set 'accented' has no recording by system 'B'", {**TYPED, "questions": ["quality"]}
+    assert missing in problems(recordings)
+    assert not problems(recordings, single)
+    assert missing in " ".join(design_notes(design_of(recordings, single)))
