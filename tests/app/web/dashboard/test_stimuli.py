@@ -82,5 +82,5 @@ def test_ratings_on_two_different_scales_are_never_pooled(study):
     with lab_for(folder) as lab:
         lab.finished()
         results = Served(lab).owner.text("/results", reveal=1)
-    assert "The scale of similarity changed" in results
+    assert "The scale or wording of similarity changed" in results
     assert ("Intelligibility Speaker set" in results, "Similarity Speaker set" in results) == (True, False)
