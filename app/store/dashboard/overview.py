@@ -55,7 +55,10 @@ def funnel(transaction: Transaction) -> Funnel:
 
 def still_answering(transaction: Transaction) -> int:
     """Those whom closing the study would cut off: the underway, and anyone retained by hand in mid-run."""
-    return transaction.execute(select(func.count()).where(REAL, answering(transaction.now))).scalar_one()
+    count: int = transaction.execute(
+        select(func.count()).where(REAL, answering(transaction.now))
+    ).scalar_one()
+    return count
 
 
 @dataclass(frozen=True)

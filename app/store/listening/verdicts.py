@@ -154,7 +154,7 @@ def decide(
             f"{listener_code(rival.id)} is the attempt that counts under this id, and a person counts once. "
             "Exclude that one first."
         )
-    changes = {"decision": decision, "forgiven": ";".join(forgiven)}
+    changes: dict[str, object] = {"decision": decision, "forgiven": ";".join(forgiven)}
     if listener.screened_out and decision:
         changes["sent_away_at"] = listener.position
     transaction.execute(_UPDATE, {"listener": listener_id, **changes})
