@@ -104,6 +104,7 @@ def with_values(answers: pd.DataFrame, question: Question) -> pd.DataFrame:
     """With each rating or score in the scale's own numbers, as the column `value`."""
     if question.analysis not in ("ordinal", "numeric"):
         return answers
+    answers = answers.reset_index(drop=True)
     if question.analysis == "ordinal" and question.values:
         return answers.assign(value=answers["rating"].map(dict(enumerate(question.values, 1))).astype(float))
     if question.analysis == "ordinal" and _has_own_values(answers):

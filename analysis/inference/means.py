@@ -39,13 +39,13 @@ def plain_means(
     table = table.reset_index(drop=not by)
     if fit is None or not fit.converged:
         return table.assign(lower=np.nan, upper=np.nan)
-    # The model leaves out answers that lack a term, so its own means may differ a little from these.
-    rows = plan.data if len(plan.data) < len(answers) else answers
-    groups = _groups(rows, by)
-    below, above = Sampling(fit, rows, by).reach(averages(groups.ngroup().to_numpy()))
-    reach = groups.size().reset_index(drop=not by)
-    reach = pd.DataFrame(reach)[list(by)].assign(below=below, above=above)
-    reach = table[list(by)].astype(str).merge(reach.astype(dict.fromkeys(by, str)), "left") if by else reach
+    group = _groups(answers, by).ngroup()
+    if len(plan.data) < len(answers):
+        # The model leaves out answers that lack a term. The others say how far the mean may lie off.
+        group = group[plan.data.index]
+    codes, modelled = pd.factorize(group)
+    below, above = Sampling(fit, plan.data, codes).reach(averages(codes))
+    reach = pd.DataFrame({"below": below, "above": above}, modelled).reindex(table.index)
     ends = {"lower": table["mean"] - reach["below"], "upper": table["mean"] + reach["above"]}
     return table.assign(**{name: end.clip(*limits) if limits else end for name, end in ends.items()})
 
@@ -56,13 +56,17 @@ def averages(codes: np.ndarray) -> sparse.csr_array:
 
 
 class Sampling:
-    """How weighted sums of `value` vary. `rows` are the answers that `fit` was fitted to, in order."""
+    """How weighted sums of `value` vary. `rows` are the answers that `fit` was fitted to, in order.
 
-    def __init__(self, fit: Fit, rows: pd.DataFrame, by: Sequence[str] = ()) -> None:
+    Each cell of the design is placed on the scale by its own mean. `groups` may divide the cells further.
+    """
+
+    def __init__(self, fit: Fit, rows: pd.DataFrame, groups: np.ndarray | None = None) -> None:
         self.fit = fit
         self.values = rows["value"].to_numpy(float)
-        conditions = list(dict.fromkeys([*present(rows, *FACTORS), *by]))
-        self.cell = _groups(rows, conditions).ngroup().to_numpy()
+        self.cell = _groups(rows, present(rows, *FACTORS)).ngroup().to_numpy()
+        if groups is not None:
+            self.cell = pd.factorize(groups * len(rows) + self.cell)[0]
         self.loadings = random_loadings(fit)
         self.scale = LatentScale(fit, rows) if fit.model == "clmm" else None
         means, sizes = averages(self.cell), np.bincount(self.cell)

@@ -139,7 +139,9 @@ def _on_few_units(test: "pd.Series[float]", result: Comparison) -> "pd.Series[fl
     df, estimate = fewest - 1, test["estimate"]
     reach = test["se"] * stdtrit(df, 1 - ALPHA / 2)
     p = 2 * stdtr(df, -abs(test["statistic"]))
-    return pd.Series({**test, "df": df, "p": p, "lower": estimate - reach, "upper": estimate + reach})
+    capped = test.copy()
+    capped[["df", "p", "lower", "upper"]] = [df, p, estimate - reach, estimate + reach]
+    return capped
 
 
 def _unanimous(name: str, answers: pd.DataFrame, chance: float, limits: tuple[float, float]) -> AgainstChance:

@@ -9,7 +9,7 @@ from ..inference.contrasts import Family, cited, effects_of, joint_tests
 from ..inference.model_plan import ModelPlan
 from ..models import Fit
 from ..report.findings import Finding
-from ..report.headlines import Told
+from ..report.headlines import HeadlineWriter
 from ..report.sentences import findings_of, limits_of
 from ..results import FittedModel, Options, Question, Section
 from ..systems.methods import procedure
@@ -31,18 +31,19 @@ def conclusions(
     """The means, the tests and the table of systems."""
     # The table of systems speaks for the pairs of systems, unless they are compared by their gain.
     ranked = "system" in plan.factors and "source" not in plan.crossed
-    told = [family for family in families if not (ranked and family.compared[-1] == "system")]
-    tables = [
-        family.table("concluding", MODEL)
-        if any(family is each for each in told)
-        else replace(family.table("concluding", MODEL), folded=True)
-        for family in families
-    ]
+    told, tables = [], []
+    for family in families:
+        table = family.table("concluding", MODEL)
+        if ranked and family.compared[-1] == "system":
+            table = replace(table, folded=True)
+        else:
+            told.append(family)
+        tables.append(table)
     concludes = any(len(family.tested) for family in families)
     findings = _findings(question, told) if concludes else _nothing_tested(answers, question, told)
     tests = describe_means(answers, question, plan, fit) + Section(
         findings=findings,
-        headlines=Told(question, answers, plan, fit).headlines(told),
+        headlines=HeadlineWriter(question, answers, plan, fit).headlines(told),
         tables=(*tables, *joint_tests(families, MODEL)),
     )
     systems = analyse_systems(answers, question, plan, fit, options)

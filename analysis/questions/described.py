@@ -9,6 +9,7 @@ from ..inference.means import plain_means
 from ..inference.model_plan import FACTORS, ModelPlan
 from ..models import Fit
 from ..report.findings import Finding, Tally
+from ..report.sentences import only_these
 from ..report.wording import capital, number
 from ..results import Figure, Question, Section, Table
 
@@ -34,7 +35,8 @@ def describe_means(answers: pd.DataFrame, question: Question, plan: ModelPlan, f
     means = plain_means(answers, present(answers, *FACTORS), plan, fit, question.limits)
     caption = f"Plain means of {question.measure}."
     if means["lower"].notna().any():
-        caption += " The intervals allow for the listeners, speakers and recordings that were sampled."
+        caption += " The intervals allow for the listeners, speakers and recordings that were sampled"
+        caption += f", but hold {these} only." if (these := only_these(plan)) else "."
     ranked = plan.factors == ("system",) and fit is not None  # The table of systems has the same means.
     section = Section(tables=(Table("means", caption, means, folded=ranked),))
     if question.follows_side:

@@ -17,10 +17,12 @@ from .wording import number
 
 MOST_DESCRIBED = 4
 NEARLY_ALL = 0.9
+"""Of the scale. An interval that reaches this far rules nothing out."""
+ToPoints = Callable[[float], float]
 
 
 @dataclass(frozen=True)
-class Told:
+class HeadlineWriter:
     """What the headlines of one question are made from."""
 
     question: Question
@@ -61,28 +63,30 @@ class Told:
         effects = family.effects(self.question.name)
         effect, row = effects[family.surest], family.tested.iloc[family.surest]
         points = self._in_points(family, row, effect)
-        subject, factor = self._subject(family), family.compared[-1]
-        if not effect.reliable:
-            # Of several pairs, the one with the furthest limit bounds them all.
-            limits = [each.evidence() for each in effects]
-            bound = points(max(max(-each.lower, each.upper) for each in limits))
-            possible = f"up to {number(bound, self.decimals)}{self.unit}"
-            if bound > NEARLY_ALL * self._span and not family.is_slope:
-                possible = "any size"
-            if family.is_slope:
-                return Finding(
-                    f"{subject} did not change reliably with {factor}; {possible} a unit is possible."
-                )
+        if effect.reliable:
+            return self._difference(family, row, effect, points)
+        # Of several pairs, the one with the furthest limit bounds them all.
+        limits = [each.evidence() for each in effects]
+        return self._no_difference(family, row, points(max(max(-each.lower, each.upper) for each in limits)))
+
+    def _no_difference(self, family: Family, row: "pd.Series[str]", bound: float) -> Finding:
+        subject, possible = self._subject(family), f"up to {number(bound, self.decimals)}{self.unit}"
+        if family.is_slope:
+            term = family.compared[0]
+            return Finding(f"{subject} did not change reliably with {term}; {possible} a unit is possible.")
+        if bound > NEARLY_ALL * self._span:
+            possible = "any size"
+        if len(family.tested) == 1:
+            between = joined([self._level(family, row["later"]), self._level(family, row["earlier"])])
+        elif len(family.tested) < len(family.rows):
+            between = Finding(f"the {family.plural} that could be compared")
+        else:
             between = Finding(family.plural)
-            if len(family.rows) == 1 or len(effects) == 1:
-                between = joined([self._level(family, row["later"]), self._level(family, row["earlier"])])
-            elif len(effects) < len(family.rows):
-                between = Finding(f"the {family.plural} that could be compared")
-            return Finding(
-                f"{subject} did not differ reliably between ",
-                between,
-                f"; a difference of {possible} is still possible.",
-            )
+        outlook = f"; a difference of {possible} is still possible."
+        return Finding(f"{subject} did not differ reliably between ", between, outlook)
+
+    def _difference(self, family: Family, row: "pd.Series[str]", effect: Effect, points: ToPoints) -> Finding:
+        subject, factor = self._subject(family), family.compared[-1]
         near, far = sorted([abs(effect.lower), abs(effect.upper)])
         size = Finding(
             f"by an estimated {number(points(abs(effect.estimate)), self.decimals)}{self.unit} ",
@@ -142,7 +146,7 @@ class Told:
                 answers = answers.where(speaker=tuple(both.index[both]))
         return answers.where(**{factor: level})
 
-    def _in_points(self, family: Family, row: "pd.Series[str]", effect: Effect) -> Callable[[float], float]:
+    def _in_points(self, family: Family, row: "pd.Series[str]", effect: Effect) -> ToPoints:
         """How far the mean rating moves for a difference of so many logits, in the conditions compared."""
         if self.fit.model == "lmm":
             return float

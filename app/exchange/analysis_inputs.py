@@ -159,9 +159,7 @@ def _follows_side(question: Question, trials: pd.DataFrame) -> bool:
     if question.type not in ("scale", "choice") or not {"side", "recording"} <= set(trials):
         return False
     recordings = trials.loc[trials["question"] == question.name, "recording"]
-    return (
-        len(recordings) > 0 and (recordings == "").all() and speaks_of_sides(question.prompt, question.scale)
-    )
+    return set(recordings.unique()) == {""} and speaks_of_sides(question.prompt, question.scale)
 
 
 def _without_what_the_answers_lack(inputs: Inputs) -> Inputs:

@@ -83,3 +83,12 @@ def test_predicted_shares_follow_the_observed_ones_unless_a_system_splits_the_li
     either_end = np.random.default_rng(1).choice([1, 5], len(rows))
     split = rows.assign(rating=rows["rating"].mask(rows["system"] == "system 1", either_end))
     assert any("poorly" in note for note in analyse_ratings(split, SCALE, Options()).notes)
+
+
+def test_answers_that_lack_a_term_stay_in_the_plain_mean():
+    rows = rated(trials(systems=1))
+    rows["dialect"] = np.array(["", "north", "south"])[rows["listener"].cat.codes % 3]
+    section = analyse_ratings(rows, SCALE, Options(terms=("dialect",)))
+    means = next(each.rows for each in section.tables if each.name == "means")
+    assert list(means["mean"]) == pytest.approx(list(rows.groupby("speaker_set")["rating"].mean()))
+    assert (means["lower"] < means["mean"]).all()

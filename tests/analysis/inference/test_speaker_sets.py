@@ -76,3 +76,9 @@ def test_speakers_split_among_three_systems_need_to_be_five(speakers, tested):
     rows = study(2, few=np.zeros(speakers), many=np.zeros(12))
     rows["system"] = pd.Categorical(rows["speaker"].str.extract(r"(\d+)")[0].astype(int) % 3)
     assert plan_model(rows).spread.small == ({} if tested else {"few": speakers})
+
+
+def test_scores_of_a_small_third_set_still_get_a_mean_with_an_interval():
+    section = ANALYSES["numbers"](study(a=[0], b=np.linspace(-2, 2, 4), c=np.linspace(-0.3, 0.3, 9)))
+    widths = next(t.rows for t in section.tables if t.name == "means").eval("upper - lower")
+    assert widths[0] > widths[1] > widths[2] > 0

@@ -97,3 +97,9 @@ def test_the_share_in_the_sentence_is_the_one_that_was_counted(tmp_path):
     counted = (study.trials["response"] == study.trials["expected"]).mean()
     assert f"in {counted:.0%} of 378 trials" in finding
     assert finding.evidence[0].estimate < counted - 0.1
+
+
+def test_three_listeners_who_happen_to_agree_still_count_as_three():
+    rows = heard_by(pd.DataFrame({"stimulus": list("abcdefghij")}), 3)
+    rows["success"] = np.concatenate([np.roll([1.0] * 7 + [0.0] * 3, shift) for shift in (0, 3, 6)])
+    assert rates_against(0.25, {"all": rows}).rows["df"].item() == 2
