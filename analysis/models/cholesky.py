@@ -3,28 +3,15 @@
 LAPACK is given transposed views, so the stored upper triangles are its lower ones.
 """
 
-from typing import Any, NamedTuple
-
 import numpy as np
 from scipy.linalg import blas, lapack
 
 from .arrays import Floats
-from .elimination import Elimination, with_entries
-from .stages import Stage
+from .elimination import Elimination
+from .stages import Batch
 
 WIDE = 24
 """From this width, a call of LAPACK for each block is quicker than numpy's general inverse of all."""
-
-
-class Eliminated(NamedTuple):
-    """A stage's part of the factor."""
-
-    stage: Stage
-    inverse_roots: list[Floats]
-    """For each batch, the inverse of each block's lower root."""
-    coupling: Any
-    """The stage's effects × all later ones, as a dense or a sparse matrix; and its transpose."""
-    transposed: Any
 
 
 class Cholesky:
@@ -42,7 +29,8 @@ class Cholesky:
 
         self.half_log_determinant = 0.0
         self.root = self._remainder_in(self.flat)
-        self.parts = [self._eliminate(stage) for stage in layout.stages]
+        self.inverse_roots = [self._eliminate(batch) for batch in layout.batches]
+        """For each batch, the inverse of each block's lower root."""
         if lapack.dpotrf(self.root, lower=True, clean=False, overwrite_a=True)[1]:
             raise np.linalg.LinAlgError
         self.half_log_determinant += float(np.log(self.root.diagonal()).sum())
@@ -50,41 +38,60 @@ class Cholesky:
     def _remainder_in(self, flat: Floats) -> Floats:
         return flat[self.layout.remainder_entries].reshape(self.layout.remainder, -1).T
 
-    def _eliminate(self, stage: Stage) -> Eliminated:
+    def _eliminate(self, batch: Batch) -> Floats:
         """Scale the coupling by each block's inverse root, and subtract its square from the later effects."""
-        inverse_roots = []
-        for batch in stage.batches:
-            inverse_roots.append(inverse_root := _inverse_roots(batch.pivots_in(self.flat)))
-            self.half_log_determinant -= float(np.log(np.einsum("bii->bi", inverse_root)).sum())
-            coupling = batch.coupling_in(self.flat)
-            _multiply(inverse_root, coupling)
-            if not stage.dense:
-                np.subtract.at(self.flat, batch.targets.ravel(), _update(coupling).ravel())
-        entries = self.flat[stage.coupling]
-        if not stage.dense:
-            matrices = with_entries(stage.pattern, entries), with_entries(stage.transposed_pattern, entries)
-            return Eliminated(stage, inverse_roots, *matrices)
-        coupling = entries.reshape(-1, self.layout.remainder)
-        blas.dsyrk(-1, coupling.T, beta=1, c=self.root, lower=True, overwrite_c=True)
-        return Eliminated(stage, inverse_roots, coupling, coupling.T)
+        inverse_root = _inverse_roots(batch.pivots_in(self.flat))
+        self.half_log_determinant -= float(np.log(np.einsum("bii->bi", inverse_root)).sum())
+        coupling = batch.coupling_in(self.flat)
+        _multiply(inverse_root, coupling)
+        if batch.reached is None:
+            lines = coupling.reshape(-1, batch.reach)
+            blas.dsyrk(-1, lines.T, beta=1, c=self.root, lower=True, overwrite_c=True)
+        else:
+            np.subtract.at(self.flat, batch.reached.addresses.ravel(), _update(coupling).ravel())
+        return inverse_root
 
     def solve(self, right: Floats) -> Floats:
         """The inverse times a vector, or times a matrix with one line per effect."""
+        return self.substitute(right)
+
+    def substitute(self, right: Floats) -> Floats:
+        """Forwards through the factor, and back through its transpose."""
         solved = np.array(right, order="C")
-        for stage, inverse_roots, _, transposed in self.parts:
-            for batch, inverse_root in zip(stage.batches, inverse_roots, strict=True):
-                _multiply(inverse_root, solved[batch.effects])
-            solved[stage.effects.stop :] -= transposed @ solved[stage.effects]
+        steps = list(zip(self.layout.batches, self.inverse_roots, strict=True))
+        for batch, inverse_root in steps:
+            _multiply(inverse_root, solved[batch.effects])
+            self._pass_on(batch, solved)
         rest = solved[self.layout.leading :]
         if rest.ndim == 1:
             rest[:] = blas.dtrsv(self.root, blas.dtrsv(self.root, rest, lower=True), lower=True, trans=True)
         else:
             rest[:] = lapack.dpotrs(self.root, rest, lower=True)[0]
-        for stage, inverse_roots, coupling, _ in reversed(self.parts):
-            solved[stage.effects] -= coupling @ solved[stage.effects.stop :]
-            for batch, inverse_root in zip(stage.batches, inverse_roots, strict=True):
-                _multiply(inverse_root, solved[batch.effects], transposed=True)
+        for batch, inverse_root in reversed(steps):
+            self._take_back(batch, solved)
+            _multiply(inverse_root, solved[batch.effects], transposed=True)
         return solved
+
+    def _pass_on(self, batch: Batch, solved: Floats) -> None:
+        """Subtract the transposed coupling, times the batch's lines, from the lines that it reaches."""
+        coupling, own = batch.coupling_in(self.flat), solved[batch.effects]
+        if batch.reached is None:
+            solved[self.layout.leading :] -= coupling.reshape(len(own), -1).T @ own
+            return
+        stacked = own.reshape(len(coupling), batch.width, -1)
+        passed = coupling.mT * stacked if batch.width == 1 else coupling.mT @ stacked
+        solved[batch.effects.stop :] -= batch.reached.collect @ passed.reshape(
+            batch.reached.effects.size, *own.shape[1:]
+        )
+
+    def _take_back(self, batch: Batch, solved: Floats) -> None:
+        """Subtract the coupling, times the lines that it reaches, from the batch's lines."""
+        coupling, own = batch.coupling_in(self.flat), solved[batch.effects]
+        if batch.reached is None:
+            own -= coupling.reshape(len(own), -1) @ solved[self.layout.leading :]
+            return
+        later = solved.take(batch.reached.effects, axis=0).reshape(len(coupling), batch.reach, own[0].size)
+        own -= (coupling @ later).reshape(own.shape)
 
     def inverse_times(self, loadings: Floats) -> Floats:
         """Lines × rows: the inverse, at each row's effects, times that row's loadings."""
@@ -102,18 +109,18 @@ class Cholesky:
         rest = self._remainder_in(inverse)
         rest[:] = self.root
         lapack.dpotri(rest, lower=True, overwrite_c=True)
-        for stage, inverse_roots, _, _ in reversed(self.parts):
-            for batch, inverse_root in zip(stage.batches, inverse_roots, strict=True):
-                regression = batch.coupling_in(self.flat).copy()
-                _multiply(inverse_root, regression, transposed=True)
-                carried = (
-                    _dense_product(regression, rest) if stage.dense else regression @ inverse[batch.targets]
-                )
-                np.negative(carried, out=batch.coupling_in(inverse))
-                pivots = batch.pivots_in(inverse)
-                pivots[:] = inverse_root
-                _multiply(inverse_root, pivots, transposed=True)
-                pivots += carried @ regression.mT
+        for batch, inverse_root in zip(self.layout.batches[::-1], self.inverse_roots[::-1], strict=True):
+            regression = batch.coupling_in(self.flat).copy()
+            _multiply(inverse_root, regression, transposed=True)
+            if batch.reached is None:
+                carried = _dense_product(regression, rest)
+            else:
+                carried = regression @ inverse[batch.reached.addresses]
+            np.negative(carried, out=batch.coupling_in(inverse))
+            pivots = batch.pivots_in(inverse)
+            pivots[:] = inverse_root
+            _multiply(inverse_root, pivots, transposed=True)
+            pivots += carried @ regression.mT
         return inverse
 
 

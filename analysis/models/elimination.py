@@ -5,22 +5,22 @@ stage by stage, and then the dense remainder.
 """
 
 from copy import copy
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
 from .arrays import Codes, Floats
-from .ordering import Order, cheapest_order
+from .ordering import LARGE_COST, Order, cheapest_order
 from .partitions import Partition, RandomLevels
-from .stages import Batch, Stage
+from .stages import Batch, Reached, batches_of
 
 UNPLACED = -1
 MANY_ADDRESSES = 2_000_000
 Sparse = TypeVar("Sparse", csr_array, csc_array)
 
 
-def with_entries(pattern: Sparse, entries: Floats) -> Sparse:
+def _with_entries(pattern: Sparse, entries: Floats) -> Sparse:
     """A sparse matrix without the checks of its constructor, which take longer than a small product."""
     matrix = copy(pattern)
     matrix.data = entries
@@ -41,6 +41,8 @@ class Elimination:
         ]
         order = cheapest_order(terms, rows, exact)
         self.cost, self.approximate = order.cost, order.approximate
+        self.large = order.approximate or order.cost >= LARGE_COST
+        """Whether an exact fit takes seconds rather than a moment."""
         self.positions = [np.full(codes.max() + 1, UNPLACED) for codes in line_codes]
         """For each line, the effect of each level."""
         self._place_effects(order)
@@ -58,15 +60,18 @@ class Elimination:
     def _place_effects(self, order: Order) -> None:
         # The remainder ends with an idle effect, which is what padding refers to.
         self.remainder = order.remainder + 1
-        self.stages: list[Stage] = []
+        self._stages: list[list[Batch]] = []
         effect = entry = 0
         for earlier, partition in zip((None, *order.chain), order.chain, strict=False):
-            dense = order.ends_dense and partition is order.chain[-1]
+            dense = order.is_dense(partition)
             reach = np.full(partition.count, self.remainder) if dense else partition.reach
-            stage = Stage(partition.added_to(earlier), reach, dense, effect, entry)
-            self._fill_blocks(partition, stage.first_effects(partition.count))
-            self.stages.append(stage)
-            effect, entry = stage.effects.stop, stage.coupling.stop
+            self._stages.append(batches_of(partition.added_to(earlier), reach, dense, effect, entry))
+            first_effects = np.zeros(partition.count, dtype=np.intp)
+            for batch in self._stages[-1]:
+                first_effects[batch.blocks] = np.arange(batch.effects.start, batch.effects.stop, batch.width)
+                effect, entry = batch.effects.stop, batch.coupling.stop
+            self._fill_blocks(partition, first_effects)
+        self.batches = [batch for stage in self._stages for batch in stage]
         self.leading, self.size = effect, effect + self.remainder
         self.remainder_entries = slice(entry, entry + self.remainder**2)
         self.ignored = self.remainder_entries.stop
@@ -94,21 +99,17 @@ class Elimination:
         self._sparse_end = 0
         self._keys = np.empty(0, dtype=np.intp)
         reached: list[tuple[Batch, Codes]] = []
-        for stage, partition in zip(self.stages, order.chain, strict=True):
-            for batch in stage.batches:
+        for stage, partition in zip(self._stages, order.chain, strict=True):
+            for batch in stage:
                 self._place_batch(batch)
-            if stage.dense:
-                self._coupling_base[stage.effects] -= self.leading
-            else:
-                reached += zip(stage.batches, self._link(stage, partition), strict=True)
-
+                if order.is_dense(partition):
+                    self._coupling_base[batch.effects] -= self.leading
+            if not order.is_dense(partition):
+                reached += zip(stage, self._link(stage, partition), strict=True)
         # Full-size addresses are quicker to follow, but take twice the memory.
         many = sum(later.size * batch.reach for batch, later in reached) > MANY_ADDRESSES
         for batch, later in reached:
-            first, second = np.triu_indices(batch.reach)
-            batch.targets = np.empty((*later.shape, batch.reach), dtype=np.int32 if many else np.intp)
-            addresses = self._address(later[:, first], later[:, second])
-            batch.targets[:, first, second] = batch.targets[:, second, first] = addresses
+            batch.reached = self._reached(batch, later, np.int32 if many else np.intp)
         self.diagonal = self._pivot_base + np.arange(self.size)
         self._place_rows()
 
@@ -132,7 +133,7 @@ class Elimination:
         self._pivot_base[batch.effects] = batch.pivots.start + line * batch.width - block_start
         self._coupling_base[batch.effects] = batch.coupling.start + line * batch.reach
 
-    def _link(self, stage: Stage, partition: Partition) -> list[Codes]:
+    def _link(self, stage: list[Batch], partition: Partition) -> list[Codes]:
         """For each batch of a sparse stage, blocks × reach: the later effects, in rising order."""
         keys = [
             links.block[~links.inside] * self.size + self.positions[line][links.level[~links.inside]]
@@ -142,8 +143,8 @@ class Elimination:
         idle = self.size - 1
         effects = np.append(np.sort(np.concatenate(keys)) % self.size, idle)
         first = np.cumsum(partition.reach) - partition.reach
-        reached, columns, lengths = [], [np.empty(0, dtype=np.intp)], [np.zeros(1, dtype=np.intp)]
-        for batch in stage.batches:
+        reached = []
+        for batch in stage:
             rank = np.arange(batch.reach)
             real = rank < partition.reach[batch.blocks, None]
             later = effects[np.where(real, first[batch.blocks, None] + rank, -1)]
@@ -152,14 +153,18 @@ class Elimination:
             block_ends = self._block_end[batch.effects][:: batch.width, None]
             self._keys = np.append(self._keys, block_ends * self.size + later)
             reached.append(later)
-            columns.append(np.repeat(later, batch.width, axis=0).ravel() - stage.effects.stop)
-            lengths.append(np.full(len(batch.blocks) * batch.width, batch.reach))
-        self._sparse_end = stage.effects.stop
-        indices, starts = np.concatenate(columns), np.cumsum(np.concatenate(lengths))
-        shape = (stage.effects.stop - stage.effects.start, self.size - stage.effects.stop)
-        stage.pattern = csr_array((np.zeros(len(indices)), indices, starts), shape=shape)
-        stage.transposed_pattern = stage.pattern.T
+            self._sparse_end = batch.effects.stop
         return reached
+
+    def _reached(self, batch: Batch, later: Codes, kind: type[np.signedinteger[Any]]) -> Reached:
+        first, second = np.triu_indices(batch.reach)
+        addresses = np.empty((*later.shape, batch.reach), dtype=kind)
+        addresses[:, first, second] = self._address(later[:, first], later[:, second])
+        addresses[:, second, first] = addresses[:, first, second]
+        places = (np.ones(later.size), later.ravel() - batch.effects.stop, np.arange(later.size + 1))
+        return Reached(
+            later, addresses, csc_array(places, shape=(self.size - batch.effects.stop, later.size))
+        )
 
     def _address(self, earlier: Codes, later: Codes) -> Codes:
         """Where the entries of pairs of effects are stored. Padding gets a harmless place."""
@@ -177,7 +182,7 @@ class Elimination:
     def matrices(self, loadings: Floats) -> tuple[csr_array, csc_array]:
         """Rows × effects, and its transpose, from a value for each entry of `effects`."""
         entries = loadings.T.ravel()
-        return with_entries(self._spread, entries), with_entries(self._gather, entries)
+        return _with_entries(self._spread, entries), _with_entries(self._gather, entries)
 
     def totals(self, values: Floats) -> Floats:
         """For each effect, the sum of the values at its entries of `effects`."""

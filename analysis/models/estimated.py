@@ -27,8 +27,6 @@ TOLERANCE = 1e-8
 """A fit has converged when a further step promises less log-likelihood than this."""
 QUICK_TOLERANCE = 1e-3
 """For a large fit that need not be exact: it stops within 0.03 standard errors of the maximum."""
-LARGE_COST = 1e7
-"""In estimated nanoseconds for one evaluation."""
 NEGLIGIBLE_SD = 1e-3
 """In units of the residual SD, or of the latent scale."""
 
@@ -71,8 +69,7 @@ class Estimated:
 
         layout = objective.structure.layout
         self.approximate = layout.approximate
-        self.large = layout.approximate or layout.cost >= LARGE_COST
-        """Whether an exact fit of this design takes seconds rather than a moment."""
+        self.large = layout.large
         tolerance = QUICK_TOLERANCE if self.large and not exact else TOLERANCE
         with arithmetic(layout.remainder):
             start = None if earlier is None else warm_start(design, posed, self.threshold_names, earlier)

@@ -10,7 +10,7 @@ import numpy as np
 from .arrays import Floats
 from .cholesky import Cholesky
 from .families import Answers, Normal
-from .iterative import IterativeSolver
+from .iterative import IterativeSolver, conjugate_gradients
 from .objective import Objective
 from .reml import Restriction
 
@@ -18,6 +18,8 @@ MAX_MODE_STEPS = 100
 MAX_HALVINGS = 40
 REFRESH = 0.2
 """An old factorisation serves while each step gains less than this share of the one before."""
+STEP_TOLERANCE, STEP_ITERATIONS = 1e-3, 15
+"""In a large design it serves while conjugate gradients can make a good step of it."""
 ROUNDING = 1e-12
 """The relative error of a log-likelihood."""
 
@@ -75,13 +77,19 @@ class Point:
         return cholesky
 
     def _find_mode(self, tolerance: float, nearby: "Point | None") -> None:
-        """Newton's method, keeping an old factorisation for as long as it converges quickly."""
+        """Newton's method, keeping an old factorisation for as long as it serves."""
         cholesky = (nearby and nearby.give_up_cholesky()) or self._factorise()
         gain = np.inf
         for _ in range(MAX_MODE_STEPS):
             residual = self.gather @ self.answers.score - self.mode
-            step = cholesky.solve(residual)
-            if residual @ step > max(tolerance, REFRESH * gain):
+            if self.structure.layout.large:
+                step, serves = conjugate_gradients(
+                    self._hessian_times, cholesky.substitute, residual, STEP_TOLERANCE, STEP_ITERATIONS
+                )
+            else:
+                step = cholesky.solve(residual)
+                serves = residual @ step <= max(tolerance, REFRESH * gain)
+            if not serves:
                 cholesky = self._factorise()
                 step = cholesky.solve(residual)
             gain = residual @ step
@@ -89,6 +97,9 @@ class Point:
             if gain < tolerance:
                 return
         raise np.linalg.LinAlgError
+
+    def _hessian_times(self, effects: Floats) -> Floats:
+        return np.asarray(effects + self.gather @ (self.answers.weight * (self.spread @ effects)))
 
     def _move_mode(self, step: Floats) -> None:
         """Halve the step until the joint density of answers and effects does not fall."""

@@ -8,7 +8,7 @@ Costs are rough nanoseconds for one factorisation with its inverse. Only their r
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import permutations
+from heapq import nsmallest
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,8 @@ from .partitions import Partition, RandomLevels
 MAX_REMAINDER = 8000
 MAX_STAGE_ENTRIES = 250_000_000
 MAX_STAGES = 3
+PROMISING = 4
+"""How many of the best orders or partitions so far a search goes on from."""
 
 MULTIPLY_COST = 0.04
 """Of one multiplication and addition within a product of large matrices."""
@@ -34,6 +36,7 @@ STAGE_COST = 1e5
 SEARCH_COST = 30.0
 """For each row and term: an order that costs less than this does not repay a search for a better one."""
 
+LARGE_COST = 1e7
 APPROXIMATE_FROM = 1e8
 APPROXIMATE_OVERHEAD = 4
 """An approximate order has to be this many times cheaper, because its solves take iterations."""
@@ -66,6 +69,9 @@ class Order:
     cost: float
     approximate: bool = False
     """Whether the last partition crosses the one before, and what couples its blocks is left out."""
+
+    def is_dense(self, partition: Partition) -> bool:
+        return self.ends_dense and partition is self.chain[-1]
 
 
 def cheapest_order(terms: Sequence[RandomLevels], rows: int, exact: bool) -> Order:
@@ -102,7 +108,8 @@ class _Search:
             if self.best.cost <= self.cheap_enough:
                 return
         for length in range(1, MAX_STAGES):
-            for order in sorted((order for order in self.tried if len(order.chain) == length), key=_cost):
+            shorter = (order for order in self.tried if len(order.chain) == length)
+            for order in nsmallest(PROMISING, shorter, key=lambda order: (order.cost, order.remainder)):
                 if self.best.cost > max(self.cheap_enough, order.sparse_cost):
                     for coarser in dict.fromkeys(map(self._partition, _coarser_blocks(order.chain[-1]))):
                         self._try(order, coarser)
@@ -120,10 +127,12 @@ class _Search:
 
     def approximate_orders(self) -> Iterator[Order]:
         """One partition on each side of the crossing, such as listeners and then speakers."""
-        for first, second in permutations(self.known.values(), 2):
-            if min(first.count, second.count) >= FEWEST_APPROXIMATE_BLOCKS:
-                order = _extended(_extended(self.empty, first), second, only_dense=True)
-                yield replace(order, approximate=True)
+        fine_enough = [part for part in self.known.values() if part.count >= FEWEST_APPROXIMATE_BLOCKS]
+        for first in nsmallest(PROMISING, fine_enough, key=lambda part: -part.inside.sum()):
+            one_side = _extended(self.empty, first)
+            for second in fine_enough:
+                if second is not first:
+                    yield replace(_extended(one_side, second, only_dense=True), approximate=True)
 
 
 def _coarser_blocks(partition: Partition) -> list[Codes]:

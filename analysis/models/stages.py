@@ -1,20 +1,31 @@
 """One stage of the elimination: its blocks in batches of one shape, and their place in the flat storage."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csc_array, csr_array
+from scipy.sparse import csc_array
 
 from .arrays import Codes, Floats
 from .ordering import STAGE_COST, block_cost
 
 PADDING = 0.15
 """The share of a batch's work that may go into padding its blocks to one shape."""
-BATCH_ENTRIES = 200_000
-"""A batch's update of later effects has at most about this many entries, which keeps it in the cache."""
+BATCH_ENTRIES = 1_000_000
+"""The arrays made in passing for one batch have about this many entries at most."""
+
+
+class Reached(NamedTuple):
+    """The later effects that the blocks of a sparse batch are coupled to."""
+
+    effects: Codes
+    """Blocks × reach, in rising order."""
+    addresses: NDArray[np.signedinteger[Any]]
+    """Blocks × reach × reach: where each pair of them is stored."""
+    collect: csc_array
+    """Adds a value for each entry of `effects` to its place among all effects after the batch."""
 
 
 @dataclass
@@ -28,8 +39,8 @@ class Batch:
     """In the vector of all effects. The next two are parts of the flat storage."""
     pivots: slice
     coupling: slice
-    targets: NDArray[np.signedinteger[Any]] = field(init=False)
-    """In a sparse stage, blocks × reach × reach: the address of each pair of effects that a block reaches."""
+    reached: Reached | None = None
+    """None in a dense stage, whose blocks reach the whole remainder."""
 
     def pivots_in(self, flat: Floats) -> Floats:
         return flat[self.pivots].reshape(len(self.blocks), self.width, self.width)
@@ -38,35 +49,17 @@ class Batch:
         return flat[self.coupling].reshape(len(self.blocks), self.width, self.reach)
 
 
-class Stage:
-    """Its storage holds every block's pivots, and then the coupling with one line for each effect."""
-
-    pattern: csr_array
-    transposed_pattern: csc_array
-    """In a sparse stage, which later effect each entry of the coupling belongs to; and its transpose."""
-
-    def __init__(self, width: Codes, reach: Codes, dense: bool, first_effect: int, first_entry: int) -> None:
-        self.dense = dense
-        groups = list(_alike(np.flatnonzero(width), width, reach, dense))
-        shapes = [(len(blocks), int(width[blocks].max()), int(reach[blocks].max())) for blocks in groups]
-        effect, pivot = first_effect, first_entry
-        coupling = first_coupling = first_entry + sum(count * wide**2 for count, wide, _ in shapes)
-        self.batches = []
-        for blocks, (count, wide, far) in zip(groups, shapes, strict=True):
-            effects = slice(effect, effect + count * wide)
-            pivots = slice(pivot, pivot + count * wide**2)
-            couplings = slice(coupling, coupling + count * wide * far)
-            self.batches.append(Batch(blocks, wide, far, effects, pivots, couplings))
-            effect, pivot, coupling = effects.stop, pivots.stop, couplings.stop
-        self.effects = slice(first_effect, effect)
-        self.coupling = slice(first_coupling, coupling)
-
-    def first_effects(self, blocks: int) -> Codes:
-        """The position of each block's first effect."""
-        first = np.zeros(blocks, dtype=np.intp)
-        for batch in self.batches:
-            first[batch.blocks] = np.arange(batch.effects.start, batch.effects.stop, batch.width)
-        return first
+def batches_of(width: Codes, reach: Codes, dense: bool, effect: int, entry: int) -> list[Batch]:
+    """A stage's blocks that have any effects, stored from the given first `effect` and `entry`."""
+    batches = []
+    for blocks in _alike(np.flatnonzero(width), width, reach, dense):
+        wide, far = int(width[blocks].max()), int(reach[blocks].max())
+        lines = len(blocks) * wide
+        pivots = slice(entry, entry + lines * wide)
+        coupling = slice(pivots.stop, pivots.stop + lines * far)
+        batches.append(Batch(blocks, wide, far, slice(effect, effect + lines), pivots, coupling))
+        effect, entry = effect + lines, coupling.stop
+    return batches
 
 
 def _alike(blocks: Codes, width: Codes, reach: Codes, dense: bool) -> Iterator[Codes]:
@@ -77,7 +70,7 @@ def _alike(blocks: Codes, width: Codes, reach: Codes, dense: bool) -> Iterator[C
     costs = block_cost(widths, reaches, dense=dense)
     waste = len(blocks) * block_cost(widths.max(), reaches.max(), dense=dense) - costs.sum()
     if waste <= STAGE_COST + PADDING * costs.sum():
-        entries = 0 if dense else len(blocks) * int(reaches.max()) ** 2
+        entries = len(blocks) * int(reaches.max()) * int(widths.max() if dense else reaches.max())
         yield from np.array_split(blocks, min(1 + entries // BATCH_ENTRIES, len(blocks)))
         return
 

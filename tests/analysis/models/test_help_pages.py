@@ -74,13 +74,17 @@ def test_the_models_match_r_as_they_are_written(rscript, tmp_path):
 
 
 def test_the_binomial_model_is_a_clmm_with_two_categories(rscript, tmp_path):
-    """`glmer` takes half a minute, so its results are recorded here, from lme4 1.1.31."""
+    """`glmer` takes half a minute, so its results are recorded here, from lme4 1.1.31.
+
+    The standard errors are TMB's, from exact gradients. Those of `glmer`, which warns that it has not quite
+    converged, are up to 1.5% smaller.
+    """
     program = "data(VerbAgg, package = 'lme4'); write.csv(VerbAgg, commandArgs(TRUE))"
     subprocess.run([rscript, "-e", program, tmp_path / "rows.csv"], check=True)
     fit = clmm(pd.read_csv(tmp_path / "rows.csv"), VERBAL_AGGRESSION)
     table = fit.coefficients.set_index("term").loc[["Anger", "btypeshout", "GenderM:btypeshout"]]
     assert list(table.estimate) == pytest.approx([0.06665, -1.95830, -0.55971], abs=0.002)
-    assert list(table.se) == pytest.approx([0.02241, 0.47242, 0.17811], rel=0.01)
+    assert list(table.se) == pytest.approx([0.02256, 0.47642, 0.18077], rel=0.001)
     assert [term.sd[0] for term in fit.random] == pytest.approx([1.34414, 0.48359], abs=0.002)
     assert fit.loglik == pytest.approx(-4062.092, abs=0.02)
 

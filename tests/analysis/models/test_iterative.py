@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from soundalike.analysis.models import clmm, lmm, ordering
+from soundalike.analysis.models import clmm, elimination, lmm, ordering
 
 GROUPS = "(1|listener) + (1|listener:system) + (0+speaker_set||speaker) + (1|stimulus) + (1|item)"
 
@@ -38,3 +38,12 @@ def test_the_approximation_is_named_and_close_to_the_exact_fit(crossed, model, r
 
 def test_maximum_likelihood_is_never_approximated(crossed):
     assert not lmm(crossed, f"score ~ system + {GROUPS}", reml=False, exact=False).approximate
+
+
+def test_finding_the_mode_by_conjugate_gradients_changes_no_exact_fit(crossed, monkeypatch):
+    formula = "rating ~ system + (1|listener) + (1|speaker)"
+    direct = clmm(crossed, formula)
+    monkeypatch.setattr(elimination, "LARGE_COST", 0)
+    iterated = clmm(crossed, formula)
+    assert (direct.large, iterated.large) == (False, True)
+    pd.testing.assert_frame_equal(iterated.coefficients, direct.coefficients, rtol=1e-3)
