@@ -32,7 +32,7 @@ def published_fit(
         f"({'1+speaker_set' if slope and unit == 'listener' else '1'}|{unit})"
         for unit in varying(plan.data, "listener", "stimulus")
     ]
-    return clmm(plan.data, " + ".join([f"rating ~ {fixed}", *random]), start=start)
+    return clmm(plan.data, " + ".join([f"rating ~ {fixed}", *random]), start=start, exact=False)
 
 
 def as_published(plan: ModelPlan, question: Question, concluding: Sequence[Family]) -> Section:
@@ -53,7 +53,7 @@ def as_published(plan: ModelPlan, question: Question, concluding: Sequence[Famil
         tables += _omnibus(fits["published"], fits["published_without_set"])
         sets_heard = plan.data.groupby("listener")["speaker_set"].nunique()
         if (sets_heard > 1).sum() > 1:
-            fits["published_with_slope"] = published_fit(plan, slope=True)
+            fits["published_with_slope"] = published_fit(plan, slope=True, start=fits["published"])
             tables += _slope_check(fits["published"], fits["published_with_slope"])
     title = f"{capital(question.label)}, as published"
     models = [
