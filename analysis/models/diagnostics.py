@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...stimuli.listing import listed, some
-from .arrays import Codes, Flags, Floats
+from .arrays import Flags, Floats
 from .coding import INTERCEPT
 from .fit_warning import FitWarning
 from .fixed_columns import FixedColumns
@@ -16,8 +16,9 @@ from .formula import Term
 from .identification import unidentified
 from .matrices import Grouping, Matrices
 from .objective import Objective
-from .variables import Factor, cells, representatives, values_at
+from .variables import Factor, cells, determines, representatives, values_at
 
+PERFECT_CORRELATION = 0.999
 MOST_CELLS = 8
 """How many empty cells a warning names."""
 
@@ -102,16 +103,12 @@ def singularity(grouping: Grouping, sd: Floats, correlation: Floats) -> FitWarni
         cause = (
             f"the correlation of {grouping.names[i]} and {grouping.names[j]} by {grouping.name} is "
             f"{correlation[i, j]:.0f}"
-            if abs(correlation[i, j]) > 0.999
+            if abs(correlation[i, j]) > PERFECT_CORRELATION
             else f"one of the effects by {grouping.name} follows exactly from the others"
         )
     return FitWarning(
         "singular", f"Singular fit: {cause}.", "The data support fewer random effects than the formula has."
     )
-
-
-def _same_levels(a: Codes, b: Codes) -> bool:
-    return bool(np.array_equal(b[representatives(a)][a], b))
 
 
 class AbsorbedGroup(NamedTuple):
@@ -150,7 +147,7 @@ def confounding(
     alike = [
         (a, b)
         for a, b in combinations(design.groupings, 2)
-        if a.size == b.size and set(a.names) & set(b.names) and _same_levels(a.codes, b.codes)
+        if a.size == b.size and set(a.names) & set(b.names) and determines(a.codes, b.codes)
     ]
     for a, b in alike:
         yield FitWarning(

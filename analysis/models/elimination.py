@@ -4,12 +4,14 @@ Effects are numbered in the order of their elimination. One flat array holds the
 stage by stage, and then the dense remainder.
 """
 
+from collections.abc import Iterator
 from copy import copy
 from typing import Any, TypeVar
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
+from .addresses import Addresses
 from .arrays import Codes, Floats
 from .ordering import LARGE_COST, Order, cheapest_order
 from .partitions import Partition, RandomLevels
@@ -42,7 +44,7 @@ class Elimination:
         order = cheapest_order(terms, rows, exact)
         self.cost, self.approximate = order.cost, order.approximate
         self.large = order.approximate or order.cost >= LARGE_COST
-        """Whether an exact fit takes seconds rather than a moment."""
+        """Whether a factorisation costs much more than the rest of an evaluation."""
         self.positions = [np.full(codes.max() + 1, UNPLACED) for codes in line_codes]
         """For each line, the effect of each level."""
         self._place_effects(order)
@@ -90,30 +92,26 @@ class Elimination:
                 next_free += np.bincount(block, minlength=partition.count)
 
     def _place_entries(self, order: Order) -> None:
-        """Prepare `_address`, and look up the entries that rows and blocks add to."""
-        self._block_end = np.full(self.size, self.size)
-        self._pivot_base = np.empty(self.size, dtype=np.intp)
-        self._coupling_base = np.zeros(self.size, dtype=np.intp)
-        lines = self.remainder * np.arange(self.remainder)
-        self._pivot_base[self.leading :] = self.remainder_entries.start + lines - self.leading
-        self._sparse_end = 0
-        self._keys = np.empty(0, dtype=np.intp)
-        reached: list[tuple[Batch, Codes]] = []
+        """Look up the entries that blocks and rows add to."""
+        ignored = self.ignored if self.approximate else None
+        addresses = Addresses(slice(self.leading, self.size), self.remainder_entries, ignored)
+        sparse: list[tuple[Batch, Codes]] = []
         for stage, partition in zip(self._stages, order.chain, strict=True):
-            for batch in stage:
-                self._place_batch(batch)
-                if order.is_dense(partition):
-                    self._coupling_base[batch.effects] -= self.leading
-            if not order.is_dense(partition):
-                reached += zip(stage, self._link(stage, partition), strict=True)
+            if order.is_dense(partition):
+                for batch in stage:
+                    addresses.add(batch, None)
+                continue
+            for batch, later in self._later_effects(stage, partition):
+                addresses.add(batch, later)
+                sparse.append((batch, later))
         # Full-size addresses are quicker to follow, but take twice the memory.
-        many = sum(later.size * batch.reach for batch, later in reached) > MANY_ADDRESSES
-        for batch, later in reached:
-            batch.reached = self._reached(batch, later, np.int32 if many else np.intp)
-        self.diagonal = self._pivot_base + np.arange(self.size)
-        self._place_rows()
+        many = sum(later.size * batch.reach for batch, later in sparse) > MANY_ADDRESSES
+        for batch, later in sparse:
+            batch.reached = _reached(batch, later, addresses, np.int32 if many else np.intp)
+        self.diagonal = addresses.of(np.arange(self.size), np.arange(self.size))
+        self._place_rows(addresses)
 
-    def _place_rows(self) -> None:
+    def _place_rows(self, addresses: Addresses) -> None:
         lines, rows = self.effects.shape
         self.slots = np.empty((lines * (lines + 1) // 2, rows), dtype=np.intp)
         """Pairs of lines × rows: the entry that each pair of a row's effects adds to."""
@@ -123,61 +121,25 @@ class Elimination:
         for line, own in enumerate(self.effects):
             others = self.effects[: line + 1]
             self.pairs_of.append(pairs := slice(start, start + len(others)))
-            self.slots[pairs] = self._address(np.minimum(own, others), np.maximum(own, others))
+            self.slots[pairs] = addresses.of(np.minimum(own, others), np.maximum(own, others))
             start = pairs.stop
 
-    def _place_batch(self, batch: Batch) -> None:
-        line = np.arange(len(batch.blocks) * batch.width)
-        block_start = batch.effects.start + line - line % batch.width
-        self._block_end[batch.effects] = block_start + batch.width
-        self._pivot_base[batch.effects] = batch.pivots.start + line * batch.width - block_start
-        self._coupling_base[batch.effects] = batch.coupling.start + line * batch.reach
-
-    def _link(self, stage: list[Batch], partition: Partition) -> list[Codes]:
+    def _later_effects(self, stage: list[Batch], partition: Partition) -> Iterator[tuple[Batch, Codes]]:
         """For each batch of a sparse stage, blocks × reach: the later effects, in rising order."""
         keys = [
             links.block[~links.inside] * self.size + self.positions[line][links.level[~links.inside]]
             for lines, links in zip(self._lines, partition.links, strict=True)
             for line in lines
         ]
-        idle = self.size - 1
-        effects = np.append(np.sort(np.concatenate(keys)) % self.size, idle)
+        by_block = np.sort(np.concatenate(keys)) % self.size
         first = np.cumsum(partition.reach) - partition.reach
-        reached = []
+        idle = self.size - 1
         for batch in stage:
             rank = np.arange(batch.reach)
             real = rank < partition.reach[batch.blocks, None]
-            later = effects[np.where(real, first[batch.blocks, None] + rank, -1)]
-            first_key = len(self._keys) + batch.reach * np.arange(len(batch.blocks))
-            self._coupling_base[batch.effects] -= np.repeat(first_key, batch.width)
-            block_ends = self._block_end[batch.effects][:: batch.width, None]
-            self._keys = np.append(self._keys, block_ends * self.size + later)
-            reached.append(later)
-            self._sparse_end = batch.effects.stop
-        return reached
-
-    def _reached(self, batch: Batch, later: Codes, kind: type[np.signedinteger[Any]]) -> Reached:
-        first, second = np.triu_indices(batch.reach)
-        addresses = np.empty((*later.shape, batch.reach), dtype=kind)
-        addresses[:, first, second] = self._address(later[:, first], later[:, second])
-        addresses[:, second, first] = addresses[:, first, second]
-        places = (np.ones(later.size), later.ravel() - batch.effects.stop, np.arange(later.size + 1))
-        return Reached(
-            later, addresses, csc_array(places, shape=(self.size - batch.effects.stop, later.size))
-        )
-
-    def _address(self, earlier: Codes, later: Codes) -> Codes:
-        """Where the entries of pairs of effects are stored. Padding gets a harmless place."""
-        block_end = self._block_end[earlier]
-        apart = later >= block_end
-        address = later + np.where(apart, self._coupling_base[earlier], self._pivot_base[earlier])
-        listed = apart & (earlier < self._sparse_end)
-        if listed.any():
-            sought = later[listed]
-            address[listed] += np.searchsorted(self._keys, block_end[listed] * self.size + sought) - sought
-        if self.approximate:
-            address[apart & ~listed & (later < self.leading)] = self.ignored
-        return np.asarray(address)
+            later = np.full(real.shape, idle)
+            later[real] = by_block[(first[batch.blocks, None] + rank)[real]]
+            yield batch, later
 
     def matrices(self, loadings: Floats) -> tuple[csr_array, csc_array]:
         """Rows × effects, and its transpose, from a value for each entry of `effects`."""
@@ -187,6 +149,15 @@ class Elimination:
     def totals(self, values: Floats) -> Floats:
         """For each effect, the sum of the values at its entries of `effects`."""
         return np.bincount(self.effects.ravel(), values.ravel(), self.size).astype(float, copy=False)
+
+
+def _reached(batch: Batch, later: Codes, addresses: Addresses, kind: type[np.signedinteger[Any]]) -> Reached:
+    first, second = np.triu_indices(batch.reach)
+    pairs = np.empty((*later.shape, batch.reach), dtype=kind)
+    pairs[:, first, second] = pairs[:, second, first] = addresses.of(later[:, first], later[:, second])
+    one_each = (np.ones(later.size), later.ravel() - batch.effects.stop, np.arange(later.size + 1))
+    collect = csc_array(one_each, shape=(addresses.size - batch.effects.stop, later.size))
+    return Reached(later, pairs, collect)
 
 
 def _ranks(sorted_codes: Codes) -> Codes:

@@ -10,7 +10,7 @@ import numpy as np
 from ...stimuli.errors import InputError
 from .arrays import Codes, Floats
 from .matrices import Matrices
-from .variables import Factor, at_rows, representatives, require
+from .variables import Factor, at_rows, determines, representatives, require
 
 Weights = Literal["equal", "proportional"]
 At = Mapping[str, float | Sequence[float]]
@@ -72,8 +72,7 @@ class ReferenceGrid:
         """By the data, if each level occurs with one level of the parent; or by a formula like `a/b`."""
         if child in self.held:
             return False
-        inner, outer = self.observed[child], self.observed[parent]
-        if np.array_equal(outer[representatives(inner)][inner], outer):
+        if determines(self.observed[child], self.observed[parent]):
             return len(self.values[child]) > len(self.values[parent]) > 1
         terms = self.design.formula.fixed.terms
         return (parent,) in terms and all(parent in term for term in terms if child in term)

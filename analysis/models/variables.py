@@ -113,6 +113,11 @@ def representatives(codes: Codes) -> Codes:
     return rows
 
 
+def determines(inner: Codes, outer: Codes) -> bool:
+    """Whether rows with the same `inner` level always have the same `outer` one."""
+    return bool(np.array_equal(outer[representatives(inner)][inner], outer))
+
+
 def at_rows(variable: Factor | Floats, rows: Codes) -> Factor | Floats:
     return Factor(variable.levels, variable.codes[rows]) if isinstance(variable, Factor) else variable[rows]
 

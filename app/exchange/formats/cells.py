@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 from itertools import islice
 from pathlib import Path
@@ -57,10 +57,6 @@ def place(path: Path, rows: pd.Index) -> str:
 def problem_in(cells: pd.Series, path: Path, message: str) -> Problem:
     """A problem that some cells of a column share, at the first one's row."""
     return Problem(message, str(path), (str(cells.name),), row=cells.index[0], more_rows=len(cells) - 1)
-
-
-def listed(names: Collection[str]) -> str:
-    return ", ".join(name[:60] for name in islice(names, 30)) + (", ..." if len(names) > 30 else "")
 
 
 def refuse(cells: pd.Series, path: Path, reasons: Mapping[str, str]) -> None:
