@@ -5,7 +5,16 @@ import re
 from playwright.sync_api import expect
 
 from support.attempts import answers_of, listener_of, steps_of
-from support.browser import attempt_key, fill_in, go_on, listen, take_step, take_study, wait_until_saved
+from support.browser import (
+    attempt_key,
+    fill_in,
+    go_on,
+    listen,
+    shown_position,
+    take_step,
+    take_study,
+    wait_until_saved,
+)
 from support.server import Server
 
 SLOW_NEXT_PLAY = """(audio) => {
@@ -15,6 +24,14 @@ RESUME = """(audio) => {
   audio.onpause = () => audio.ended || console.log("paused again");
   audio.play().catch(() => {});
   audio.playbackRate = 0.0625;
+}"""
+# It passes for a play at the usual speed, since `support.browser` ignores the stalls of a faster one.
+STALL_ONCE = """(audio) => audio.ontimeupdate = () => {
+  if (!audio.currentTime || !document.querySelector("[data-playback=playing]")) return;
+  audio.ontimeupdate = null;
+  Object.defineProperty(audio, "playbackRate", { value: 1, configurable: true });
+  audio.dispatchEvent(new Event("waiting"));
+  delete audio.playbackRate;
 }"""
 SHORTEN_NEXT_TIMER = """() => {
   const usual = setTimeout;
@@ -202,9 +219,9 @@ def test_a_headphone_question_plays_once_and_again_only_after_a_fault(new_page, 
     expect(button).to_be_disabled()
     take_step(page, varied_server.folder)
 
-    play_slowly(page, "Play the three sounds")
-    page.locator("audio").dispatch_event("waiting")
-    page.eval_on_selector("audio", "audio => (audio.playbackRate = 16)")
+    shown_position(page)
+    page.eval_on_selector("audio", STALL_ONCE)
+    button.click()
     expect(page.get_by_text("Heard. You can play it again.")).to_be_visible()
     button.click()
     expect(page.get_by_text("Heard. It cannot be played again.")).to_be_visible()

@@ -1,10 +1,14 @@
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from soundalike.app.exchange.tables import write_table
+from soundalike.app.store.dashboard.searching import folded
+from soundalike.app.web.dashboard.stimuli import _mentions
 from soundalike.app.workspace.provenance import PAIR_DISTANCES
 from soundalike.app.workspace.study import load_study
 from support.dashboard import Served
+from support.designs import design_of, recording
 from support.listening import lab_for
 from support.studies import NO_SCREENING, write_settings
 
@@ -51,9 +55,8 @@ def test_each_button_plays_the_file_that_listeners_hear(serve):
     paths = load_study(served.folder.root).recordings.set_index("recording")["path"]
     played = [served.owner.client.get(url).content for url in re.findall(r'data-play="(.*?)"', page)]
     assert played == [Path(paths[f"spk1/{system}/item0"]).read_bytes() for system in ("original", "birch")]
-    assert (
-        served.owner.get("/audio/..%2Fsecret").status_code == served.owner.get("/audio/0").status_code == 404
-    )
+    for other in ("..%2Fsecret", "0"):
+        assert served.owner.client.get(f"/dashboard/audio/{other}", follow_redirects=True).status_code == 404
 
 
 def test_distances_appear_while_serving_unless_they_are_of_other_audio_or_unreadable(serve):
@@ -84,3 +87,12 @@ def test_ratings_on_two_different_scales_are_never_pooled(study):
         results = Served(lab).owner.text("/results", reveal=1)
     assert "The scale or wording of similarity changed" in results
     assert ("Intelligibility Speaker set" in results, "Similarity Speaker set" in results) == (True, False)
+
+
+def test_search_finds_a_speaker_whose_recordings_have_their_own_ids():
+    own = [
+        replace(recording("Émilie", system, "x"), id=f"take{n}") for n, system in enumerate(("original", "A"))
+    ]
+    (pair,) = design_of(own).stimuli["pairs"]
+    assert _mentions(folded("ÉMILIE take0").split(), "pairs", pair)
+    assert not _mentions(["emil", "take2"], "pairs", pair)
