@@ -1,6 +1,5 @@
 """Making sure that a folder and a database still belong together."""
 
-import os
 from pathlib import Path
 
 from sqlalchemy import Connection, text
@@ -35,23 +34,23 @@ class OpenFiles:
     """
 
     def __init__(self, folder: StudyFolder, location: Path | str) -> None:
-        self._secret = str(folder.secret.absolute())
-        self._database = [str(location.absolute())] if isinstance(location, Path) else []
+        self._secret = folder.secret.absolute()
+        self._database = location.absolute() if isinstance(location, Path) else None
+        self._log: Path | None = None
         self._at_opening = self._identity()
 
     def include_log(self) -> None:
         """SQLite's log lasts for as long as the writer is connected."""
-        self._database.append(f"{self._database[0]}-wal")
-        self._at_opening = self._identity()
+        self._log = Path(f"{self._database}-wal")
 
-    def _identity(self) -> list[int]:
+    def _identity(self) -> tuple[int, int, int | None]:
         # Copying one folder over another keeps the files' numbers, but writes the secret again.
-        secret = os.stat(self._secret)  # noqa: PTH116
-        return [secret.st_ino, secret.st_mtime_ns, *(os.stat(path).st_ino for path in self._database)]  # noqa: PTH116
+        secret = self._secret.stat()
+        return secret.st_ino, secret.st_mtime_ns, self._database.stat().st_ino if self._database else None
 
     def replaced(self) -> bool:
         try:
-            return self._identity() != self._at_opening
+            return self._identity() != self._at_opening or (self._log is not None and not self._log.exists())
         except (FileNotFoundError, NotADirectoryError):
             return True
 

@@ -21,6 +21,7 @@ from ..store.engines import URL_VARIABLE, postgres_url
 from ..store.store import Store
 from ..study.folder import StudyFolder
 from ..study.going_live import RECRUITERS, address_check, can_recruit
+from ..study.settings import Settings
 from ..workspace.publishing import Ask, undecided_notes
 from ..workspace.serving import open_for_listeners
 from ..workspace.study import Study
@@ -125,6 +126,22 @@ def worker() -> FastAPI:
     return app
 
 
+def announcement(settings: Settings, base_url: str, token: str) -> list[str]:
+    """The lines that `serve` prints. A link that listeners could not open is not offered for recruiting."""
+    recruitment = settings.recruitment
+    recruits = can_recruit(base_url, recruitment.mode)
+    lines = [
+        f"Listeners: {base_url}/{recruitment.link_query if recruits else ''}",
+        f"Dashboard: {base_url}/dashboard/sign-in?token={token}",
+    ]
+    why_not = address_check(base_url, recruitment.mode).message
+    if not recruits and recruitment.mode in RECRUITERS:
+        lines.append(f"There is no link for {RECRUITERS[recruitment.mode]} yet. {why_not}")
+    elif not recruits and not settings.rehearsal:
+        lines.append(why_not)
+    return lines
+
+
 def launch(study: Study, network: Network, ask: Ask | None = None) -> None:
     """Publish the study's design, print its links, and serve until stopped."""
     if network.workers > 1 and not postgres_url(study.folder):
@@ -137,15 +154,7 @@ def launch(study: Study, network: Network, ask: Ask | None = None) -> None:
         for note in undecided_notes(store):
             print(note, file=sys.stderr)
     with _reachable(network) as network:
-        base, recruitment = network.base_url, study.settings.recruitment
-        recruits = can_recruit(base, recruitment.mode)
-        print(f"Listeners: {base}/{recruitment.link_query if recruits else ''}")
-        print(f"Dashboard: {base}/dashboard/sign-in?token={token}")
-        recruiter = RECRUITERS.get(recruitment.mode)
-        if not recruits and (recruiter or not study.settings.rehearsal):
-            no_link = f"There is no link for {recruiter} yet. " if recruiter else ""
-            print(no_link + address_check(base, recruitment.mode).message)
-        sys.stdout.flush()
+        print(*announcement(study.settings, network.base_url, token), sep="\n", flush=True)
         os.environ.update({_FOLDER: str(study.folder.root), _PUBLIC_URL: network.public_url or ""})
         _run(f"{__name__}:worker", network)
 

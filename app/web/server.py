@@ -22,9 +22,8 @@ from .site import CurrentSite, Hosted, UnpublishedError
 
 MAX_BODY_BYTES = 2**20
 _log = logging.getLogger("uvicorn.error")
-# Windows reads these from its registry, where another program may have made scripts plain text.
-for _suffix, _type in {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}.items():
-    mimetypes.add_type(_type, _suffix)
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+"""Windows would take them from its registry, where another program may have made scripts plain text."""
 
 
 async def _refused(request: Request, error: Exception) -> Response:
@@ -74,6 +73,8 @@ def new_app(*routers: APIRouter) -> FastAPI:
         app.include_router(router)
     app.router.add_event_handler("shutdown", jobs.cancel_all)
     app.get("/health")(health)
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     app.mount("/static", StaticFiles(directory=TEMPLATES.parent / "static"))
     return app
 

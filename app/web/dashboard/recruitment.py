@@ -3,13 +3,13 @@
 import secrets
 from io import BytesIO
 from typing import Annotated
-from urllib.parse import urlsplit
 
 import segno
 from fastapi import Form, Query, Response
 
 from ....stimuli.errors import InputError
 from ...store.dashboard import recruiting
+from ...study.going_live import can_recruit, reach_of
 from . import rendering
 from .access import Experimenter, Visit
 from .fields import Line, one_line
@@ -29,10 +29,16 @@ def recruitment_page(visit: Experimenter, page: int = 1) -> Response:
     with visit.store.read() as transaction:
         invitations = recruiting.invitation_page(transaction, page)
     link = _link(visit)
-    local = urlsplit(link).hostname in ("localhost", "127.0.0.1", "::1")
-    context = {"link": link, "local": local, "invitations": invitations, "most": MOST_AT_ONCE}
-    context["form_id"] = secrets.token_hex(16)
-    return rendering.page(visit, "recruitment.html", 200, **context)
+    return rendering.page(
+        visit,
+        "recruitment.html",
+        link=link,
+        recruits=can_recruit(link, visit.site.design.settings.recruitment.mode),
+        local=reach_of(link) == "computer",
+        invitations=invitations,
+        most=MOST_AT_ONCE,
+        form_id=secrets.token_hex(16),
+    )
 
 
 @router.get("/qr.svg")

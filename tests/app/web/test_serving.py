@@ -1,5 +1,6 @@
 """A real server process, and listeners who speak to it over HTTP."""
 
+import mimetypes
 import os
 import resource
 import shutil
@@ -8,11 +9,13 @@ from contextlib import closing
 
 import httpx
 import pytest
+from fastapi.testclient import TestClient
 
 from soundalike.app.exchange.export import collect
 from soundalike.app.rehearsal.crowd import simulate
 from soundalike.app.store.store import Store
 from soundalike.app.store.tables import listener_code, listeners, steps
+from soundalike.app.web.server import new_app
 from soundalike.stimuli.errors import InputError
 from support.command import run
 from support.server import Server
@@ -102,6 +105,14 @@ def test_a_folder_that_is_replaced_under_the_server_loses_no_answer(tmp_path):
         server.start()
         browser.put(f"{attempt}/2", json=RATED).raise_for_status()
     assert collect(server.folder).trials["rating"].tolist() == [4]
+
+
+def test_scripts_and_styles_keep_their_types_whatever_the_system_says():
+    for suffix in (".js", ".css"):
+        mimetypes.add_type("text/plain", suffix)
+    client = TestClient(new_app())
+    assert client.get("/static/listener/main.js").headers["content-type"].startswith("text/javascript")
+    assert client.get("/static/base.css").headers["content-type"].startswith("text/css")
 
 
 def test_a_folder_that_cannot_be_written_stops_start_up(tmp_path):

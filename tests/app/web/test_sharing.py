@@ -9,12 +9,14 @@ import pytest
 
 from soundalike.app.store.store import Store
 from soundalike.app.store.tables import listeners
+from soundalike.app.study.settings import Settings
 from soundalike.app.web import sharing
+from soundalike.app.web.launch import announcement
 from soundalike.app.workspace.lab_folder import LabFolder
 from soundalike.stimuli.errors import UnavailableError
 from support import tailscale
 from support.server import LabServer, Server
-from support.studies import NO_SCREENING, tone_study
+from support.studies import NO_SCREENING, PAPER_BLOCK, tone_study
 
 PUBLIC = f"https://{tailscale.HOST}/"
 
@@ -84,10 +86,11 @@ def test_what_tailscale_already_serves_is_left_alone(install):
     assert funnel.exists()
 
 
-def test_a_prolific_study_gets_no_link_that_only_this_computer_can_open(tmp_path):
+def test_a_prolific_study_gets_no_link_that_only_this_computer_can_open():
     recruitment = {"mode": "prolific", "codes": {"completed": "DONE", "screened_out": "OUT"}}
-    with Server(tone_study(tmp_path, recruitment=recruitment)) as server:
-        assert "PROLIFIC" not in server.listener_link
-        assert server.process.stdout.readline().startswith(
-            "There is no link for Prolific yet. Only this computer"
-        )
+    settings = Settings(blocks=[PAPER_BLOCK], recruitment=recruitment)
+    link, _, why = announcement(settings, "http://127.0.0.1:8000", "token")
+    assert link == "Listeners: http://127.0.0.1:8000/"
+    assert why.startswith("There is no link for Prolific yet. Only this computer")
+    link, _ = announcement(settings, PUBLIC.rstrip("/"), "token")
+    assert link.startswith(f"Listeners: {PUBLIC}?PROLIFIC_PID=")

@@ -74,8 +74,7 @@ def by_version(folder, column, where="rehearsal"):
 @pytest.mark.parametrize(
     ("correction", "earlier"), [(True, "accented"), (False, "standard"), (None, "standard")]
 )
-def test_a_label_is_corrected_for_all_answers_or_kept_apart(database, tmp_path, correction, earlier):
-    folder = answered(tmp_path)
+def test_a_label_is_corrected_for_all_answers_or_kept_apart(folder, correction, earlier):
     relabel(folder, "speaker == 'spk0'", speaker_set="accented")
     asked = serve_again(folder, correction)
     summary = "The column speaker_set, for 3 recordings: “standard” becomes “accented”."
@@ -244,12 +243,13 @@ def test_a_real_study_is_not_published_with_the_placeholder_consent(tmp_path):
 
 
 def test_every_worker_gives_out_a_design_as_soon_as_it_is_published(postgres, tmp_path):
-    folder = tone_study(tmp_path, **settings())
+    folder = answered(tmp_path)
     with Server(folder, "--workers", 2) as server:
         owner = Dashboard(httpx.Client(base_url=server.url)).use_link(server.sign_in_link)
-        write_settings(folder, **settings(title="Second thoughts"))
-        assert owner.publish().status_code == 303
+        write_settings(folder, **settings(["Low", "Middle", "High"], title="Second thoughts"))
+        assert owner.publish(question_clear="correction").status_code == 303
         # Each has a connection of its own, which either worker may take.
         with httpx.Client(base_url=server.url, headers={"connection": "close"}) as visitor:
             assert all("Second thoughts" in visitor.get("").text for _ in range(20))
     assert server.log == ""
+    assert by_version(folder, "response", "rating == 2") == [{"Middle"}]

@@ -23,7 +23,7 @@ def test_an_experimenter_runs_a_study_from_the_printed_link(study, new_page):
         page = new_page(**DESKTOP, timezone_id="Asia/Shanghai")
         page.clock.install()
         page.goto(server.sign_in_link)
-        page.get_by_role("button", name="Open the dashboard").click()
+        page.get_by_role("button", name="Open the dashboard").dblclick()
         page.get_by_role("link", name="Make yourself an account").click()
         page.get_by_label("Name").fill("lab")
         page.get_by_label("Password").fill(PASSWORD)

@@ -35,10 +35,18 @@ def test_a_ready_study_gives_what_to_paste_and_notices_when_it_is_no_longer_read
 
 @pytest.mark.parametrize("address", ["http://127.0.0.1:8000", "http://192.168.1.2:8000"])
 def test_a_link_that_prolific_could_not_open_is_not_offered(serve, address):
-    page = serve(address, recruitment=PROLIFIC, rehearsal=False).owner.text("/ready")
-    assert "PROLIFIC_PID" not in page
+    owner = serve(address, recruitment=PROLIFIC, rehearsal=False).owner
+    page = owner.text("/ready")
+    assert "PROLIFIC_PID" not in page + owner.text("/recruitment")
     assert "Address Not ready" in page
     assert "Consent Not ready" in page
+
+
+def test_nor_is_a_link_a_qr_code_or_an_invitation_that_only_this_computer_can_open(serve):
+    owner = serve("http://localhost:8000").owner.do("/invitations", count=1)
+    assert "localhost" not in owner.text("/recruitment") + owner.text("/ready")
+    assert "qr.svg" not in owner.get("/recruitment").text
+    assert "Open on this computer" in owner.text("/recruitment")
 
 
 def test_sona_needs_its_credit_token(serve):

@@ -45,12 +45,12 @@ def test_a_new_study_has_a_dashboard_but_no_listeners_until_it_is_published(star
         assert served.browser().client.get(f"/voices/s/{slip}?lang=en").url.path == "/voices/s/copy/"
 
 
-@pytest.mark.parametrize("name", ["../out", ".lab", "a/b", "Upper", "con", "taken", "x" * 51])
-def test_a_name_is_one_plain_new_folder(start, tmp_path, name):
+def test_a_name_is_one_plain_new_folder(start, tmp_path):
     admin = start().admin
     (tmp_path / "lab" / "TAKEN").mkdir()
-    assert admin.post("/studies", name=name).status_code == 422
-    assert admin.upload("/studies/restore", b"", name=name).status_code == 422
+    for name in ("../out", ".lab", "a/b", "Upper", "con", "taken", "x" * 51):
+        assert admin.post("/studies", name=name).status_code == 422
+        assert admin.upload("/studies/restore", b"", name=name).status_code == 422
 
 
 def test_a_study_moves_in_with_its_answers_but_not_its_accounts(start, put_study):
