@@ -66,6 +66,8 @@ class JobStatus:
     began_at: float | None
     """Of the last run that succeeded. Its files hold no later answer."""
     files: dict[str, Path]
+    remarks: list[str]
+    """What the commands of that run said on the way."""
     failure: str
 
 
@@ -76,7 +78,7 @@ def _lock(folder: StudyFolder) -> BaseFileLock:
 def status(folder: StudyFolder, name: str) -> JobStatus:
     work = next(folder.reports.glob(f"making-{name}-*"), None)
     running = work is not None and is_locked(_lock(folder))
-    progress, began_at, files, failure = None, None, {}, ""
+    progress, began_at, files, remarks, failure = None, None, {}, [], ""
     if work and running:
         with suppress(OSError, ValidationError):
             progress = JobProgress.model_validate_json((work / _PROGRESS).read_bytes())
@@ -84,9 +86,14 @@ def status(folder: StudyFolder, name: str) -> JobStatus:
         began_at = (folder.reports / name / LABEL).stat().st_mtime
         made = (path for depth in ("*.*", "*/*.*") for path in sorted((folder.reports / name).glob(depth)))
         files = {path.name: path for path in made}
+        remarks = (folder.reports / name / _MESSAGES).read_text("utf-8", "replace").splitlines()
     with suppress(FileNotFoundError):
         failure = (folder.reports / f"{name}.failed").read_text("utf-8")
-    return JobStatus(running, progress, began_at, files, failure)
+    return JobStatus(running, progress, began_at, files, remarks, failure)
+
+
+def forget_failure(folder: StudyFolder, name: str) -> None:
+    (folder.reports / f"{name}.failed").unlink(missing_ok=True)
 
 
 def stop(folder: StudyFolder) -> None:
@@ -125,7 +132,7 @@ class Runner(threading.Thread):
             for abandoned in reports.glob("*making-*"):  # By a server that was killed.
                 shutil.rmtree(abandoned, ignore_errors=True)
             reports.mkdir(exist_ok=True)
-            self._failed.unlink(missing_ok=True)
+            forget_failure(self._folder, self._job.name)
             # Hidden until it has its label, since a folder without one is swept away.
             new = Path(tempfile.mkdtemp(prefix=f".making-{self._job.name}-", dir=reports)).resolve()
             (new / LABEL).write_text(Contents(holds=self._job.holds).model_dump_json())
@@ -182,7 +189,8 @@ class Runner(threading.Thread):
         if self._job.own_database:
             environment.pop(URL_VARIABLE, None)
         # A file, not a pipe, which a worker that outlived the command would keep open.
-        with (self._work / _MESSAGES).open("w+", encoding="utf-8", errors="replace") as messages:
+        with (self._work / _MESSAGES).open("a+", encoding="utf-8", errors="replace") as messages:
+            own_start = messages.tell()
             process = subprocess.Popen(
                 [sys.executable, "-P", "-m", *command],
                 cwd=self._work,
@@ -200,7 +208,7 @@ class Runner(threading.Thread):
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(_WATCH_SECONDS)
             if process.returncode:
-                messages.seek(0)
+                messages.seek(own_start)
                 raise InputError(messages.read().strip()[-2000:] or "It ended, perhaps for want of memory.")
 
 

@@ -51,6 +51,7 @@ def first_of(processes):
 def test_the_tables_are_made_one_job_at_a_time(serve, postgres, processes):
     served = serve()
     served.lab.finished()
+    served.folder.stimuli.write_bytes(served.folder.stimuli.read_bytes().replace(b"standard", b"north"))
     owner = served.owner.do("/downloads/csv").do("/downloads/csv")
     first_of(processes)
     assert "Wait until it is ready" in text_of(owner.post("/downloads/excel"))
@@ -62,7 +63,8 @@ def test_the_tables_are_made_one_job_at_a_time(serve, postgres, processes):
     archive = zipfile.ZipFile(io.BytesIO(owner.get("/downloads/csv/answers.zip").content))
     assert archive.read("answers/trials.csv") == trials
     assert b"similarity" in archive.read("answers/codebook.csv")
-    assert owner.get("/downloads/csv/..%2F..%2Fsecret").status_code == 404
+    assert owner.client.get("/dashboard/downloads/csv/..%2F..%2Fsecret").status_code == 404
+    assert "is not published, so no answer has it" in owner.text("/downloads")
 
 
 def test_the_workbook_holds_the_answers_and_says_when_the_study_has_moved_on(serve):
