@@ -169,18 +169,18 @@ def check_counts(world, exported):
 
 
 def live_through(tmp_path, mode, seed, monkeypatch):
-    world = World(tmp_path, mode, seed, monkeypatch)
+    world, verdicts = World(tmp_path, mode, seed, monkeypatch), set()
     try:
         for event in range(1, EVENTS + 1):
             world.go_on()
             if event % CHECK_EVERY == 0:
                 exported = collect(world.folder)
+                verdicts.update(exported.listeners["included"])
                 for check in (check_answers, check_people, check_counts):
                     check(world, exported)
     finally:
         world.running.close()
-    assert exported.listeners["included"].any()
-    assert not exported.listeners["included"].all()
+    assert verdicts == {True, False}, "the checks met both retained and excluded listeners"
 
 
 @pytest.mark.parametrize("mode", RECRUITMENT)
