@@ -43,7 +43,7 @@ class Cholesky:
         inverse_root = _inverse_roots(batch.pivots_in(self.flat))
         self.half_log_determinant -= float(np.log(np.einsum("bii->bi", inverse_root)).sum())
         coupling = batch.coupling_in(self.flat)
-        _multiply(inverse_root, coupling)
+        multiply_blocks(inverse_root, coupling)
         if batch.reached is None:
             lines = coupling.reshape(-1, batch.reach)
             blas.dsyrk(-1, lines.T, beta=1, c=self.root, lower=True, overwrite_c=True)
@@ -58,9 +58,13 @@ class Cholesky:
     def substitute(self, right: Floats) -> Floats:
         """Forwards through the factor, and back through its transpose."""
         solved = np.array(right, order="C")
-        steps = list(zip(self.layout.batches, self.inverse_roots, strict=True))
+        self._substitute_in_place(solved, first_batch=0)
+        return solved
+
+    def _substitute_in_place(self, solved: Floats, first_batch: int) -> None:
+        steps = list(zip(self.layout.batches, self.inverse_roots, strict=True))[first_batch:]
         for batch, inverse_root in steps:
-            _multiply(inverse_root, solved[batch.effects])
+            multiply_blocks(inverse_root, solved[batch.effects])
             self._pass_on(batch, solved)
         rest = solved[self.layout.leading :]
         if rest.ndim == 1:
@@ -69,8 +73,7 @@ class Cholesky:
             rest[:] = lapack.dpotrs(self.root, rest, lower=True)[0]
         for batch, inverse_root in reversed(steps):
             self._take_back(batch, solved)
-            _multiply(inverse_root, solved[batch.effects], transposed=True)
-        return solved
+            multiply_blocks(inverse_root, solved[batch.effects], transposed=True)
 
     def _pass_on(self, batch: Batch, solved: Floats) -> None:
         """Subtract the transposed coupling, times the batch's lines, from the lines that it reaches."""
@@ -111,7 +114,7 @@ class Cholesky:
         lapack.dpotri(rest, lower=True, overwrite_c=True)
         for batch, inverse_root in zip(self.layout.batches[::-1], self.inverse_roots[::-1], strict=True):
             regression = batch.coupling_in(self.flat).copy()
-            _multiply(inverse_root, regression, transposed=True)
+            multiply_blocks(inverse_root, regression, transposed=True)
             if batch.reached is None:
                 carried = _dense_product(regression, rest)
             else:
@@ -119,7 +122,7 @@ class Cholesky:
             np.negative(carried, out=batch.coupling_in(inverse))
             pivots = batch.pivots_in(inverse)
             pivots[:] = inverse_root
-            _multiply(inverse_root, pivots, transposed=True)
+            multiply_blocks(inverse_root, pivots, transposed=True)
             pivots += carried @ regression.mT
         return inverse
 
@@ -138,12 +141,12 @@ def _inverse_roots(upper: Floats) -> Floats:
     return upper.mT
 
 
-def _multiply(roots: Floats, lines: Floats, *, transposed: bool = False) -> None:
+def multiply_blocks(roots: Floats, lines: Floats, *, transposed: bool = False) -> None:
     """Replace a vector or a matrix by the blocks' lower-triangular roots, or their transposes, times it."""
     stacked = lines.reshape(*roots.shape[:2], -1)
     if roots.shape[1] == 1:
         stacked *= roots
-    elif roots.shape[1] < WIDE or lines.ndim == 1:
+    elif roots.shape[1] < WIDE or stacked.shape[2] < WIDE:
         stacked[:] = (roots.mT if transposed else roots) @ stacked
     else:
         for root, block in zip(roots, stacked, strict=True):

@@ -62,18 +62,18 @@ class Elimination:
     def _place_effects(self, order: Order) -> None:
         # The remainder ends with an idle effect, which is what padding refers to.
         self.remainder = order.remainder + 1
-        self._stages: list[list[Batch]] = []
+        self.stages: list[list[Batch]] = []
         effect = entry = 0
         for earlier, partition in zip((None, *order.chain), order.chain, strict=False):
             dense = order.is_dense(partition)
             reach = np.full(partition.count, self.remainder) if dense else partition.reach
-            self._stages.append(batches_of(partition.added_to(earlier), reach, dense, effect, entry))
+            self.stages.append(batches_of(partition.added_to(earlier), reach, dense, effect, entry))
             first_effects = np.zeros(partition.count, dtype=np.intp)
-            for batch in self._stages[-1]:
+            for batch in self.stages[-1]:
                 first_effects[batch.blocks] = np.arange(batch.effects.start, batch.effects.stop, batch.width)
                 effect, entry = batch.effects.stop, batch.coupling.stop
             self._fill_blocks(partition, first_effects)
-        self.batches = [batch for stage in self._stages for batch in stage]
+        self.batches = [batch for stage in self.stages for batch in stage]
         self.leading, self.size = effect, effect + self.remainder
         self.remainder_entries = slice(entry, entry + self.remainder**2)
         self.ignored = self.remainder_entries.stop
@@ -96,7 +96,7 @@ class Elimination:
         ignored = self.ignored if self.approximate else None
         addresses = Addresses(slice(self.leading, self.size), self.remainder_entries, ignored)
         sparse: list[tuple[Batch, Codes]] = []
-        for stage, partition in zip(self._stages, order.chain, strict=True):
+        for stage, partition in zip(self.stages, order.chain, strict=True):
             if order.is_dense(partition):
                 for batch in stage:
                     addresses.add(batch, None)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Floats
-from .cholesky import Cholesky
+from .cholesky import Cholesky, multiply_blocks
 from .elimination import Elimination
 
 MAX_ITERATIONS = 300
@@ -53,6 +53,26 @@ class IterativeSolver(Cholesky):
     def __init__(self, layout: Elimination, loadings: Floats, weight: Floats) -> None:
         super().__init__(layout, loadings, weight)
         self.spread, self.gather = layout.matrices(loadings * np.sqrt(weight))
+        self.first_stage = layout.stages[0]
+        self.split = self.first_stage[-1].effects.stop
+        self.earlier, self.later = self.spread[:, : self.split], self.spread[:, self.split :]
+
+    def substitute(self, right: Floats) -> Floats:
+        """The first stage's coupling is applied through the rows, which hold far fewer entries."""
+        solved = np.array(right, order="C")
+        first, rest = solved[: self.split], solved[self.split :]
+        self._solve_first_stage(first)
+        rest -= self.later.T @ (self.earlier @ first)
+        self._substitute_in_place(solved, first_batch=len(self.first_stage))
+        first -= self._solve_first_stage(self.earlier.T @ (self.later @ rest))
+        return solved
+
+    def _solve_first_stage(self, lines: Floats) -> Floats:
+        """In place."""
+        for batch, inverse_root in zip(self.first_stage, self.inverse_roots, strict=False):
+            multiply_blocks(inverse_root, lines[batch.effects])
+            multiply_blocks(inverse_root, lines[batch.effects], transposed=True)
+        return lines
 
     def solve(self, right: Floats) -> Floats:
         solved, converged = conjugate_gradients(
