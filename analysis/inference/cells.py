@@ -59,24 +59,18 @@ class Cells:
 
     def _rows(self, compared: tuple[str, ...], within: str) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
         """Each contrast's labels, and for each named factor the contrasts × levels of their weights."""
-        rows = pd.DataFrame({"within": range(len(self.levels.get(within, [""])))})
-        for factor in compared:
-            earlier, later = np.triu_indices(len(self.levels[factor]), 1)
-            pairs = pd.DataFrame({f"earlier {factor}": earlier, f"later {factor}": later})
-            rows = rows.merge(pairs, how="cross")
-        weights = {}
-        for factor in compared:
-            level = np.eye(len(self.levels[factor]))
-            weights[factor] = level[rows[f"later {factor}"]] - level[rows[f"earlier {factor}"]]
-        if within:
-            weights[within] = np.eye(len(self.levels[within]))[rows["within"]]
-        names = np.array(self.levels[compared[-1]], dtype=str)
-        labels = {
-            "within": np.array(self.levels.get(within, [""]), dtype=str)[rows["within"]],
-            "earlier": names[rows[f"earlier {compared[-1]}"]],
-            "later": names[rows[f"later {compared[-1]}"]],
-        }
-        return pd.DataFrame(labels).astype(str), weights
+        pairs = [np.triu_indices(len(self.levels[factor]), 1) for factor in compared]
+        within_names = np.array(self.levels.get(within, [""]), dtype=str)
+        # A contrast for each level of `within` and each pair of levels of each compared factor.
+        shape = (len(within_names), *(len(earlier) for earlier, _ in pairs))
+        level, *chosen = np.indices(shape).reshape(len(shape), -1)
+        weights = {within: np.eye(len(within_names))[level]} if within else {}
+        for factor, (earlier, later), pair in zip(compared, pairs, chosen, strict=True):
+            unit = np.eye(len(self.levels[factor]))
+            weights[factor] = unit[later[pair]] - unit[earlier[pair]]
+        names, (earlier, later), pair = np.array(self.levels[compared[-1]], dtype=str), pairs[-1], chosen[-1]
+        labels = {"within": within_names[level], "earlier": names[earlier[pair]], "later": names[later[pair]]}
+        return pd.DataFrame(labels, dtype=str), weights
 
     def _over_whole_systems(self, weights: np.ndarray, weighting: str) -> tuple[np.ndarray, tuple[str, ...]]:
         """Let each contrast average over the systems that have an estimate in every cell that it needs."""

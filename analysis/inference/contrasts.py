@@ -21,9 +21,10 @@ FEWEST_DF = 0.99
 
 def family_tests(estimates: Estimates, untested: "pd.Series[bool] | bool" = False) -> pd.DataFrame:
     """The `TEST_COLUMNS`, as one Holm family. An `untested` row keeps only its estimate."""
-    tests = estimates.table().reindex(columns=TEST_COLUMNS).reset_index(drop=True)
-    tests.loc[(tests["df"] < FEWEST_DF) | untested, tests.columns != "estimate"] = np.nan
-    return tests.assign(p_holm=holm(tests["p"]))
+    table = estimates.table()
+    left_out = (table["df"].to_numpy() < FEWEST_DF) | np.asarray(untested)
+    tests = {name: np.where(left_out, np.nan, table[name]) for name in TEST_COLUMNS if name != "p_holm"}
+    return pd.DataFrame(tests | {"estimate": table["estimate"].to_numpy(), "p_holm": holm(tests["p"])})
 
 
 @dataclass(frozen=True)
@@ -77,11 +78,12 @@ class Family:
         if self.bootstrap is not None:
             drawn = self.estimates.table(bootstrap=self.bootstrap)["p"].to_numpy()
             tests["p_bootstrap"] = np.where(tests["p"].notna(), drawn, np.nan)
-        return self.labels.assign(contrast=contrast).join(tests)
+        return pd.concat([self.labels.assign(contrast=contrast), tests], axis=1)
 
     @cached_property
     def tested(self) -> pd.DataFrame:
-        return self.rows.dropna(subset="p_holm")
+        has_test = self.rows["p_holm"].notna()
+        return self.rows if has_test.all() else self.rows[has_test]
 
     def table(self, basis: Basis, model: str = "") -> Table:
         rows = self.rows.drop(columns=["later", "earlier"] if self.within else ["later", "earlier", "within"])
@@ -101,10 +103,12 @@ class Family:
         if not self._concludes:
             return []
         term, tests = ":".join(self.compared), len(self.tested)
-        fields = self.tested[["contrast", "estimate", "lower", "upper", "p_holm", "within", "se", "df"]]
+        fields = ("contrast", "estimate", "lower", "upper", "p_holm", "within", "se", "df")
         return [
             Effect(measure, term, contrast, estimate, lower, upper, p, within, se, df, tests)
-            for contrast, estimate, lower, upper, p, within, se, df in fields.to_numpy()
+            for contrast, estimate, lower, upper, p, within, se, df in zip(
+                *(self.tested[name].tolist() for name in fields), strict=True
+            )
         ]
 
     @property

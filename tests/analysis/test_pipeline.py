@@ -9,8 +9,10 @@ from soundalike.analysis.report.page import page
 from soundalike.app.exchange.dataset import Dataset
 from soundalike.stimuli.errors import InputError
 from support.simulated_results import (
+    POINTS,
     accent_study,
     analysed,
+    codebook,
     distances,
     only,
     paper_study,
@@ -128,3 +130,14 @@ def test_a_warning_stays_with_the_model_that_it_is_about(tmp_path):
     warned = [model.title for model in section.models if any("Empty cell" in note for note in model.notes)]
     assert warned == ["Intelligibility, first hearings only"]
     assert not any("Empty cell" in note for note in section.notes)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "tested"), [("How does B sound compared with A?", False), ("How alike are A and B?", True)]
+)
+def test_an_old_exports_scale_is_not_tested_if_its_wording_names_a_side(tmp_path, prompt, tested):
+    trials = TRIALS.assign(question="pair", side="")
+    questions = codebook([("pair", "scale", "ordinal", POINTS)]).assign(description=prompt)
+    section = section_of(analysed(tmp_path, Dataset(trials, None, questions)), "pair")
+    assert bool(section.effects) == tested
+    assert ("compares the second sound with the first" in section.findings[0]) != tested
