@@ -12,7 +12,7 @@ from ..store.tables import WHOLE_STEP, listener_code
 from ..study.columns import OCCASIONAL_COLUMNS, TRIAL_COLUMNS
 from ..study.design import Design
 from ..study.gold import ANSWER_COLUMN
-from ..study.questions.base import Column, Question, Reply
+from ..study.questions.base import ExportedColumn, Question, Reply
 from ..study.steps import TRIALS
 from ..study.subjects import subject_of
 from ..study.versions import Catalogue
@@ -90,7 +90,7 @@ def _exposures(asked: pd.DataFrame, trials: pd.DataFrame, designs: dict[int, Des
     return wanted.merge(heard[["row", "slot", "exposure"]], how="left")["exposure"].to_numpy(float)
 
 
-def declared_columns(catalogue: Catalogue) -> dict[str, Column]:
+def declared_columns(catalogue: Catalogue) -> dict[str, ExportedColumn]:
     """Those that the study's question types add."""
     return {name: column for q in catalogue.of_trials.values() for name, column in q.columns.items()}
 

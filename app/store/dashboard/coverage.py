@@ -45,7 +45,7 @@ def cells(transaction: Transaction, design: Design) -> list[Cell]:
     return [Cell(*cell, counts) for cell, counts in sorted(grouped.items())]
 
 
-class Rated(NamedTuple):
+class RatedSubject(NamedTuple):
     """What a rating is of."""
 
     question: str
@@ -94,7 +94,7 @@ def distributions(
     version: int,
     group: Callable[[Stimulus], Key],
     only: Collection[str] | None = None,
-) -> dict[Key, dict[Rated, Distribution]]:
+) -> dict[Key, dict[RatedSubject, Distribution]]:
     """The retained listeners' ratings, pooled by `group`, of all stimuli or `only` those with these ids.
 
     Rescaled questions are passed over, and so is whatever design `version` no longer holds.
@@ -109,7 +109,7 @@ def distributions(
     query = select(rating_counts).where(rating_counts.c.answers > 0)
     if only is not None:
         query = query.where(rating_counts.c.stimulus.in_(only))
-    pooled: defaultdict[Key, dict[Rated, Distribution]] = defaultdict(dict)
+    pooled: defaultdict[Key, dict[RatedSubject, Distribution]] = defaultdict(dict)
     for stimulus_id, question, recording, rating, answers in transaction.execute(query).all():
         stimuli, counting = asked.get(question, ({}, None))
         stimulus = stimuli.get(stimulus_id)
@@ -117,12 +117,12 @@ def distributions(
             continue
         if (system := _system_rated(design, stimulus, recording)) is not None:
             own = pooled[group(stimulus)]
-            own.setdefault(Rated(question, system), Distribution(counting)).by_point[rating] += answers
+            own.setdefault(RatedSubject(question, system), Distribution(counting)).by_point[rating] += answers
     return dict(pooled)
 
 
 def _system_rated(design: Design, stimulus: Stimulus, recording: str) -> str | None:
-    """As `Rated` has it. None if the stimulus no longer holds that recording."""
+    """As `RatedSubject` has it. None if the stimulus no longer holds that recording."""
     if not recording or stimulus.recordings == (recording,):
         return ""
     if recording in stimulus.recordings:

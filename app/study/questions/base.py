@@ -31,7 +31,7 @@ class Reply:
     """Of a question that takes several answers."""
 
 
-class Column(NamedTuple):
+class ExportedColumn(NamedTuple):
     """A column that a question type adds to the export."""
 
     description: str
@@ -71,7 +71,7 @@ class Question(Model):
     """Whether having heard the sentence before would spoil the answer."""
     instructions: ClassVar[Text | None] = None
     """For a block that gives none of its own."""
-    columns: ClassVar[Mapping[str, Column]] = {}
+    columns: ClassVar[Mapping[str, ExportedColumn]] = {}
     """Those that `exported` sets besides response, options, expected, correct, score and value."""
 
     @model_validator(mode="before")

@@ -15,7 +15,7 @@ from .base import About, Counting, Reply, chosen, compared, nearest_point
 from .scale import Labels, Scale
 
 
-class Comparison(Scale):
+class ComparisonScale(Scale):
     type: str = "comparison"
     about: About = "pair"
     prompt: Text = stock("How does recording B sound, compared with recording A?")

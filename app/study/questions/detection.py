@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 from ..recording import Recording
 from ..slots import Presented
 from ..wording import Language, Text, stock
-from .base import RIGHT_OR_WRONG, About, Column, Counting, Question, Reply, chosen
+from .base import RIGHT_OR_WRONG, About, Counting, ExportedColumn, Question, Reply, chosen
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -35,9 +35,9 @@ class _Detection(Question):
     analysis = "categorical"
     template = "detection.html"
     columns: ClassVar = {
-        "signal": Column("1 where the truth is “same speaker” or “fake”, and 0 otherwise."),
-        "said_signal": Column("1 where the answer was “same speaker” or “fake”, and 0 otherwise."),
-        "confidence": Column("2 for sure and 1 for not sure, where that was asked."),
+        "signal": ExportedColumn("1 where the truth is “same speaker” or “fake”, and 0 otherwise."),
+        "said_signal": ExportedColumn("1 where the answer was “same speaker” or “fake”, and 0 otherwise."),
+        "confidence": ExportedColumn("2 for sure and 1 for not sure, where that was asked."),
     }
     answers: ClassVar[dict[str, Text]]
     """The two responses and their labels, in the page's order."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from ..slots import Presented
 from ..wording import Language, Text, stock
-from .base import About, Column, Counting, Question, Reply, chosen, compared
+from .base import About, Counting, ExportedColumn, Question, Reply, chosen, compared
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -28,7 +28,7 @@ class Preference(Question):
     analysis = "categorical"
     template = "preference.html"
     needs_roles = ("baseline",)
-    columns: ClassVar = {"tie": Column("1 for “no preference”, and 0 where a system was preferred.")}
+    columns: ClassVar = {"tie": ExportedColumn("1 for “no preference”, and 0 where a system was preferred.")}
 
     def parse(self, value: str, recordings: Sequence[Presented]) -> Reply:
         option = chosen(value, _NO_PREFERENCE if self.ties else 2)

@@ -4,7 +4,7 @@ import pytest
 from pydantic import ValidationError
 
 from soundalike.app.study.numerals import shortcut_keys
-from soundalike.app.study.questions.comparison import Comparison
+from soundalike.app.study.questions.comparison import ComparisonScale
 from soundalike.app.study.questions.scale import Scale
 from soundalike.app.study.sides import speaks_of_sides
 
@@ -27,12 +27,13 @@ def test_a_scale_counts_from_one_unless_it_declares_values_or_has_negative_point
 
 
 def test_a_comparison_is_centred_on_nothing_between_the_two():
-    assert Comparison().scale_values() == (-3, -2, -1, 0, 1, 2, 3)
-    assert Comparison(labels=[*"abcd"]).scale_values() == (-2, -1, 1, 2)
+    assert ComparisonScale().scale_values() == (-3, -2, -1, 0, 1, 2, 3)
+    assert ComparisonScale(labels=[*"abcd"]).scale_values() == (-2, -1, 1, 2)
 
 
 @pytest.mark.parametrize(
-    ("kind", "values"), [(Scale, [1, 2]), (Scale, [3, 2, 1]), (Scale, [1, 1, 2]), (Comparison, [1, 2, 3])]
+    ("kind", "values"),
+    [(Scale, [1, 2]), (Scale, [3, 2, 1]), (Scale, [1, 1, 2]), (ComparisonScale, [1, 2, 3])],
 )
 def test_values_that_do_not_fit_are_refused(kind, values):
     with pytest.raises(ValidationError, match="values"):
