@@ -60,5 +60,5 @@ def needs_extra(extra: str) -> Iterator[None]:
     except ImportError as error:
         raise UnavailableError(
             f'This needs the extra "{extra}" ({error}). '
-            f"In Soundalike's folder, run: pip install '.[{extra}]'"
+            f'In Soundalike\'s folder, run: pip install ".[{extra}]"'
         ) from error

@@ -17,6 +17,7 @@ from .cautions import cautions
 from .settings_file import SettingsFile, replace_settings
 from .starter import Starter, copy_study, make_study
 from .study import Study, load_checked
+from .switching import with_template
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,10 @@ class Workspace:
         file = self.read_settings()
         file.require_revision(revision)
         return self.save_settings_text(edited(file.text, changes, file.name), revision=revision)
+
+    def use_template(self, template: str, *, revision: str) -> SettingsFile:
+        """Run another test: a template's blocks replace the study's. Consent and recruitment stay."""
+        return self.save_settings_text(with_template(self.folder, template), revision=revision)
 
     def save_settings_text(self, text: str, *, revision: str) -> SettingsFile:
         return replace_settings(self.folder, text, revision)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from .access import Visit
 
-FIRST_PAGE = "/publish"
+FIRST_PAGE = "/edit"
 """Where the dashboard of a study that has no published design opens."""
 
 
@@ -23,6 +23,7 @@ _STUDY_TABS = (
     Tab("Recruitment", "/recruitment", for_analysts=False),
     Tab("Payments", "/payments", for_analysts=False),
     Tab("Downloads", "/downloads"),
+    Tab("Edit", "/edit", for_analysts=False, needs_design=False),
     Tab("Publish", "/publish", for_analysts=False, needs_design=False),
     Tab("Ready?", "/ready", for_analysts=False),
     Tab("Audit", "/audit", needs_design=False),

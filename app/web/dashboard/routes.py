@@ -2,6 +2,7 @@
 
 from fastapi import APIRouter, Depends
 
+from ..editor import recordings_page, settings_page, template_page, trying_page, uploading
 from . import (
     accounts,
     downloads,
@@ -18,6 +19,7 @@ from . import (
 from .access import check_form, signed_in
 
 _STUDY_PAGES = (overview, listeners, stimuli, recruitment, payments, downloads, publishing, readiness)
+_EDITOR_PAGES = (template_page, uploading, recordings_page, settings_page, trying_page)
 
 
 def dashboard(*routers: APIRouter, with_accounts: bool) -> APIRouter:
@@ -33,7 +35,7 @@ def dashboard(*routers: APIRouter, with_accounts: bool) -> APIRouter:
 
 def study_dashboard(*, in_lab: bool) -> APIRouter:
     """In a lab a study has members, and its own accounts count for nothing."""
-    routers = [pages.router for pages in _STUDY_PAGES]
+    routers = [pages.router for pages in (*_STUDY_PAGES, *_EDITOR_PAGES)]
     if in_lab:
         routers.append(members.router)
     return dashboard(*routers, with_accounts=not in_lab)

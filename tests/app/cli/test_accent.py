@@ -114,5 +114,5 @@ def test_a_finished_vector_is_never_overwritten(tmp_path):
 def test_without_the_extra_the_remedy_is_named(tmp_path):
     save_clips(tmp_path, speaker_set="standard")
     (tmp_path / "clips.csv").rename(tmp_path / "kept.csv")
-    with pytest.raises(UnavailableError, match=r"pip install '\.\[accent\]'"):
+    with pytest.raises(UnavailableError, match=r'pip install "\.\[accent\]"'):
         train(tmp_path, "Hindi")

@@ -29,7 +29,7 @@ def demo_study(parent, speakers=("s01", "s07"), systems=("original", "alder", "c
 def test_without_the_extra_both_commands_say_how_to_install_it(tmp_path):
     folder = tone_study(tmp_path)
     for name in ("embed", "score"):
-        with pytest.raises(UnavailableError, match=r"pip install '\.\[speech\]'"):
+        with pytest.raises(UnavailableError, match=r'pip install "\.\[speech\]"'):
             command(name, folder.root)
     assert not folder.distances.exists()
     assert not folder.scores.exists()
