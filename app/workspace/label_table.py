@@ -14,7 +14,7 @@ from ...stimuli.file_names import locate
 from ..exchange.tables import read_table, write_table
 from ..study.folder import StudyFolder
 from .incoming import Incoming
-from .recordings import AUDIO, validate_stimuli
+from .recordings import AUDIO
 
 LABELS = ("speaker", "speaker_set", "system", "item", "role", "text", "accent")
 """The columns that can be corrected. `file` is not among them, so no correction can name another file."""
@@ -55,7 +55,10 @@ class LabelTable:
     def correct(
         self, cells: Mapping[tuple[int, str], str], *, without: Collection[int] = (), revision: str
     ) -> None:
-        """Set cells, by row and column, and take rows out. A draft may be left with problems; a study not."""
+        """Set cells, by row and column, and take rows out.
+
+        The table may be left with problems, as it is halfway through giving each speaker a set.
+        """
         (self.folder.root / AUDIO).mkdir(exist_ok=True)
         with FileLock(self.folder.root / AUDIO / ".lock"):
             if revision != self.revision:
@@ -72,6 +75,4 @@ class LabelTable:
                 return
             if table.empty:
                 raise InputError("That would leave no recording. Add the new ones first, or start again.")
-            if not self.is_draft:
-                validate_stimuli(table, Path(self.path.name))
             write_table(table, self.path)

@@ -37,13 +37,13 @@ def read_stimuli(table_path: Path) -> pd.DataFrame:
     table = read_table(table_path, required=manifest.REQUIRED, known=manifest.COLUMNS)
     for column in ("speaker", "item"):
         table[column] = cells.whole(table[column])
-    table = validate_stimuli(table, table_path)
+    table = _validate(table, table_path)
     table["path"] = [str(path) for path in locate(table_path.parent.absolute(), table["file"])]
     table.attrs["name"] = table_path
     return table
 
 
-def validate_stimuli(table: pd.DataFrame, path: Path, existing: Sequence[str] = ()) -> pd.DataFrame:
+def _validate(table: pd.DataFrame, path: Path, existing: Sequence[str] = ()) -> pd.DataFrame:
     problems: list[Problem] = []
     try:
         table = manifest.validate(table, str(path), existing)
@@ -124,10 +124,10 @@ def _staging(root: Path) -> Iterator[Path]:
 def _combined(root: Path, table: pd.DataFrame, name: Path) -> pd.DataFrame:
     """The study's table as it will be, with the new rows last."""
     before = read_stimuli(root / TABLE) if (root / TABLE).exists() else pd.DataFrame(columns=["recording"])
-    added = validate_stimuli(table, name, before["recording"].tolist())
+    added = _validate(table, name, before["recording"].tolist())
     added["file"] = list(_free_names(root, added["recording"].tolist()))
     combined = pd.concat([before, added]).drop(columns=_DERIVED, errors="ignore").fillna("")
-    return validate_stimuli(combined.set_axis(range(2, len(combined) + 2)), root / TABLE)
+    return _validate(combined.set_axis(range(2, len(combined) + 2)), root / TABLE)
 
 
 def _standardised(source: Path, file: Path, sample_rate: int, loudness: float) -> _Staged:

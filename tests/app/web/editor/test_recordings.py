@@ -61,9 +61,9 @@ def test_a_zip_is_labelled_corrected_heard_and_added_and_can_be_corrected_again(
     stale = LabelTable.of(editor.folder).revision
     correct(editor, where="speaker", equals="spk1", column="speaker_set", value="=accented", without="2")
     assert read_table(editor.folder.stimuli)["speaker_set"].tolist() == ["", "=accented", "=accented"]
+    assert "Put this right first" in editor.text("/edit/recordings")
     before = editor.folder.stimuli.read_bytes()
     assert "changed meanwhile" in text_of(editor.post("/edit/recordings", revision=stale, row="2", item="x"))
-    assert correct(editor, row="2", role="nonsense").status_code == 422
     correct(editor, where="speaker", equals="spk1", column="file", value="/etc/hostname")
     assert editor.folder.stimuli.read_bytes() == before
 
