@@ -230,6 +230,25 @@ def test_the_dashboard_asks_publishes_only_what_was_seen_and_lets_one_think_agai
         assert "Kept an edit apart" in owner.text("/audit")
 
 
+def test_a_previewed_draft_reaches_no_listener_and_no_export(folder):
+    before = collect(folder)
+    with lab_for(folder) as lab:
+        served = Served(lab)
+        write_settings(folder, **settings(["Low", "High"], title="Next week"))
+        link = served.owner.get("/publish/preview").headers["location"]
+        visitor = served.browser().client
+        assert "Next week" in visitor.get(link).text
+        for other in ("/", link.replace("draft_key=", "draft_key=0"), link.replace("preview=", "p=")):
+            assert "Next week" not in visitor.get(other).text
+        query = httpx.URL(link).params
+        consent = {"agreed": True, "language": "en", "version": int(query["draft"]), "new": True}
+        assert visitor.post("/api/consent", params=query, json=consent).json()["key"]
+        assert not visitor.post("/api/consent", params=query.set("preview", ""), json=consent).json()["key"]
+    after = collect(folder)
+    assert after.listeners.equals(before.listeners)
+    assert after.codebook.equals(before.codebook)
+
+
 def test_a_real_study_is_not_published_with_the_placeholder_consent(tmp_path):
     folder = tone_study(tmp_path, rehearsal=False, **settings())
     with lab_for(folder) as lab:
