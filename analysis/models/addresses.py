@@ -46,7 +46,7 @@ class Addresses:
         self.sparse_end = batch.effects.stop
 
     def _keys(self, block_end: Codes, later: Codes) -> Codes:
-        return block_end * self.size + later
+        return np.asarray(block_end * self.size + later)
 
     def of(self, earlier: Codes, later: Codes) -> Codes:
         """A pair with the idle effect gets some valid address, which is harmless: its value is zero."""

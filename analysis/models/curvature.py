@@ -122,7 +122,7 @@ class Curvature:
             if span.stop == span.start + 1:
                 observed, expected = self.squared_totals(span.start)
                 ratios[objective.diagonal[span.start]] = expected / observed
-        return np.sqrt(ratios[objective.variances].clip(LEAST_SCORING, 1))
+        return np.asarray(np.sqrt(ratios[objective.variances].clip(LEAST_SCORING, 1)))
 
 
 def _positive_part(matrix: Floats) -> Floats:

@@ -73,8 +73,10 @@ def test_code_in_a_formula_is_not_run(study, tmp_path, code):
         ("(" * 900 + "x" + ")" * 900, "nested"),
         ("*".join(f"x{i}" for i in range(300)), "terms"),
         ("+".join(f"(1|g{i})" for i in range(31)), "random terms"),
+        ("I(" + "x+" * 900 + "x)", "calculations"),
+        ("I(" + "x^" * 900 + "x)", "nested"),
     ],
-    ids=["length", "depth", "expansion", "random"],
+    ids=["length", "depth", "expansion", "random", "sums", "powers"],
 )
 def test_a_formula_past_a_limit_is_refused_at_once(right, words):
     started = time.process_time()
@@ -83,7 +85,9 @@ def test_a_formula_past_a_limit_is_refused_at_once(right, words):
     assert time.process_time() - started < 0.5
 
 
-PIECES = st.sampled_from([*"~+-*:/|()01`abxgy ", "||", "(1|g)", "评分", "2", "\0", "."])
+PIECES = st.sampled_from(
+    [*"~+-*:/|()01`abxgy ", *"^,", "||", "(1|g)", "I(", "log(", "factor(", "评分", "2", "\0", "."]
+)
 
 
 @settings(max_examples=400)
@@ -91,15 +95,21 @@ PIECES = st.sampled_from([*"~+-*:/|()01`abxgy ", "||", "(1|g)", "评分", "2", "
 def test_any_text_parses_or_is_refused_in_words(text):
     with suppress(InputError):
         formula = parse_formula(text)
-        assert all(name in text for name in (formula.response, *formula.variables))
+        assert all(name in text for name in formula.columns_of(formula.response, *formula.variables))
 
 
 TERMS = st.recursive(
-    st.sampled_from("abxg"),
+    st.sampled_from([*"abxg", "I(x^2)", "scale(x)", "factor(x)", "log(x + 1)", "I(x * w)", "w"]),
     lambda inner: st.tuples(inner, st.sampled_from("+-*:/"), inner).map(lambda parts: f"({''.join(parts)})"),
     max_leaves=4,
 )
-PARTS = TERMS | st.sampled_from("01") | st.builds("({}|{})".format, st.sampled_from("1xb"), TERMS)
+PARTS = (
+    TERMS
+    | st.sampled_from("01")
+    | st.builds(
+        "({}{}{})".format, st.sampled_from(["1", "x", "b", "0+b"]), st.sampled_from(["|", "||"]), TERMS
+    )
+)
 
 
 @settings(max_examples=80)
@@ -110,7 +120,12 @@ def test_any_well_formed_formula_gives_finite_results_or_a_message(parts, model)
         name: random.choice(list(levels), 80) for name, levels in {"a": "pqr", "b": "st", "g": "uvwz"}.items()
     }
     data = pd.DataFrame({**columns, "x": random.integers(5, size=80), "y": random.integers(4, size=80)})
+    data["w"] = random.integers(2, size=80)
     with suppress(InputError):
         fit = model(data, "y ~ " + " + ".join(parts))
         assert np.isfinite(fit.coefficients[["estimate", "se"]].to_numpy()).all()
         assert "nan" not in fit.summary().lower()
+        assert len(fit.term_tests()) == len(fit.design.formula.fixed.terms)
+        assert len(fit.predict())
+        for factor in fit.levels:
+            assert "nan" not in repr(fit.means(factor, weights="proportional").contrast(factor)).lower()
