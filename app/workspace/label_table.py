@@ -68,7 +68,9 @@ class LabelTable:
             before = self.read()
             table = before.copy()
             for (row, column), value in cells.items():
-                if row in table.index and column in LABELS:
+                is_a_label = row in table.index and column in LABELS
+                # A form gives a cell back with its spaces tidied, which is no correction.
+                if is_a_label and str(table.loc[row, column]).split() != value.split():
                     table.loc[row, column] = value
             table = table.drop(index=list(without), errors="ignore")
             if table.equals(before):

@@ -43,6 +43,12 @@ class Control:
     def name(self) -> str:
         return ".".join(map(str, self.key))
 
+    @property
+    def noun(self) -> str:
+        """What a list holds: "a block", "an option"."""
+        word = "question" if issubclass(self.member, Question) else self.member.__name__.lower()
+        return f"an {word}" if word[0] in "aeiou" else f"a {word}"
+
     def walk(self) -> Iterator["Control"]:
         yield self
         for child in self.children:

@@ -19,7 +19,7 @@ from .controls import Control, controls_of
 from .visits import without_server_paths, workspace_of
 
 router = page_router()
-_PLACEHOLDER = Problem("This is a placeholder. A real study needs its own.", key=("wording", "consent"))
+_PLACEHOLDER = Problem("this is a placeholder. A real study needs its own.", key=("wording", "consent"))
 
 
 async def _typed(visit: Experimenter) -> dict[str, str]:
