@@ -28,6 +28,7 @@ class Abx(Presentation):
     needs = "two systems' recordings of one speaker and item or, with `sentences: any`, of several items"
     settings = ("baseline", "real_speech", "sentences")
     needs_every_cell = False
+    compares_systems = True
 
     def stimuli(self, block: "Block", recordings: Sequence[Recording], role: str) -> list[Stimulus]:
         spoken = defaultdict(list)

@@ -27,6 +27,10 @@ class Presentation:
     """Which of the block's keys for particular presentations it reads."""
     needs_every_cell: ClassVar[bool] = True
     """Whether its analysis averages each system over the speaker sets, and so misses an empty cell."""
+    compares_systems: ClassVar[bool] = False
+    """Whether a page sets two systems against each other, so that a plain rating belongs to neither."""
+    rates_the_original: ClassVar[bool] = False
+    """Whether each clone comes with its original, and both are rated alike."""
 
     def stimuli(self, block: "Block", recordings: Sequence[Recording], role: str) -> list[Stimulus]:
         """What the block can present, of the study's recordings with this role."""

@@ -20,6 +20,7 @@ class Pairs(Presentation):
     name = "pairs"
     noun = "pairs"
     needs = "a clone and its original"
+    rates_the_original = True
 
     def stimuli(self, block: "Block", recordings: Sequence[Recording], role: str) -> list[Stimulus]:
         clones = {recording.id for recording in block.chosen(recordings, role)}

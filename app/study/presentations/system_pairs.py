@@ -22,6 +22,7 @@ class SystemPairs(Presentation):
     needs = "two systems' recordings of one speaker and item"
     settings = ("baseline", "real_speech", "sentences", "reference")
     needs_every_cell = False
+    compares_systems = True
 
     def stimuli(self, block: "Block", recordings: Sequence[Recording], role: str) -> list[Stimulus]:
         pairs = rivals(block, recordings, role)
