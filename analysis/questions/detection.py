@@ -9,7 +9,8 @@ from ..inference.answers import filled
 from ..report.findings import Evidence, Finding, Tally
 from ..report.sentences import limits_of
 from ..report.wording import capital, counted, interval, number, some
-from ..results import ALPHA, Figure, FittedModel, Options, Question, Section, Table
+from ..results import ALPHA, Contrast, Figure, FittedModel, Options, Question, Section, Table
+from ..systems.citing import as_contrast
 from ..systems.leaders import pairs_finding
 from ..systems.methods import procedure, topic
 from ..systems.rated import standings_of
@@ -40,16 +41,13 @@ def analyse_detection(answers: pd.DataFrame, question: Question, options: Option
         f"estimated by the probit mixed model {model.fit.formula} (restricted likelihood, Satterthwaite's "
         "degrees of freedom). Each d′ was tested against zero, with Holm's adjustment."
     )
-    effects = [
-        effect_of(tests, name, question.name, f"d′ of {name}", "chance")
-        for name in tests.dropna(subset="p").index
-    ]
+    contrasts = _cited(model, tests, question)
     section = Section(
         question.name,
         capital(question.label),
         notes=(*model.plan.notes, *_unanimous(design)),
-        models=(FittedModel(MODEL, "concluding", model.fit, model.plan.data),),
-        effects=tuple(effects),
+        models=(FittedModel(MODEL, "concluding", model.fit, model.plan.data, contrasts=contrasts),),
+        effects=tuple(contrast.effect for contrast in contrasts),
         methods=(*procedure(trials, question, "answer"), method),
     )
     section += _shown(table, signal) + Section(tables=(_counts(design), *_by_confidence(trials)))
@@ -61,6 +59,16 @@ def analyse_detection(answers: pd.DataFrame, question: Question, options: Option
         findings = (_summary(table, question), pairs_finding(standings, "d′"))
         section += standings.section(MODEL) + Section(findings=findings)
     return section + Section(findings=tuple(limits_of(model.plan)))
+
+
+def _cited(model: ProbitModel, tests: pd.DataFrame, question: Question) -> tuple[Contrast, ...]:
+    """Each d′ that has a test."""
+    contrasts = []
+    for (system, p), weights in zip(tests["p"].items(), model.d_primes.weights, strict=True):
+        if not math.isnan(p):
+            effect = effect_of(tests, system, question.name, f"d′ of {system}", "chance")
+            contrasts.append(as_contrast(effect.contrast, model.fit, weights, effect, p))
+    return tuple(contrasts)
 
 
 def _table(design: DetectionDesign, tests: pd.DataFrame, places: pd.DataFrame) -> pd.DataFrame:

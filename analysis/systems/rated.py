@@ -11,7 +11,7 @@ from ..inference.model_plan import ModelPlan
 from ..models import Estimates, Fit
 from ..report.findings import Tally
 from ..results import Question
-from .roles import system_heard
+from .roles import SYNTHETIC, roles_of, system_heard
 from .standings import Standings, pairs_of
 
 MODEL = "concluding"
@@ -31,6 +31,19 @@ class Rated:
         return self.question.type == "transcription"
 
     @cached_property
+    def roles(self) -> "pd.Series[str]":
+        return roles_of(self.answers)
+
+    @cached_property
+    def synthetic(self) -> list[str]:
+        """The competing systems that have a rank, best first."""
+        return [name for name in self.standings.estimates.dropna().index if self.roles[name] == SYNTHETIC]
+
+    @cached_property
+    def means(self) -> Estimates:
+        return _system_means(self.plan, self.fit)
+
+    @cached_property
     def standings(self) -> Standings:
         rows, ordinal = self.plan.data, self.fit.model == "clmm"
         values = rows.groupby(system_heard(rows))["value"]
@@ -38,8 +51,8 @@ class Rated:
         if ordinal and self.fit.converged:
             otherwise[values.min() == rows["value"].max()] = np.inf
             otherwise[values.max() == rows["value"].min()] = -np.inf
-        means, unit = _system_means(self.plan, self.fit), "logits" if ordinal else "points"
-        standings = standings_of(means, unit, otherwise, lowest_first=self.lowest_first)
+        unit = "logits" if ordinal else "points"
+        standings = standings_of(self.means, unit, otherwise, lowest_first=self.lowest_first)
         return standings if ordinal else replace(standings, pairs=self.within_scale(standings.pairs))
 
     @property

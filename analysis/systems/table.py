@@ -16,7 +16,7 @@ from .differences import plain_differences
 from .leaders import lead_clause, lead_evidence, pairs_finding, reordered, rivals_of
 from .rated import MODEL, Rated
 from .real_speech import against_real_speech
-from .roles import REAL, SYNTHETIC, roles_of, system_heard
+from .roles import REAL, system_heard
 from .standings import LETTERS
 
 METHOD = "Systems were ranked by the model's marginal means, and every pair of them was tested."
@@ -32,9 +32,9 @@ def analyse_systems(
     """
     if "system" not in plan.factors:
         return Section()
-    rated, roles = Rated(answers, question, plan, fit), roles_of(answers)
+    rated = Rated(answers, question, plan, fit)
     table = _table(rated)
-    section = _shown(table, roles, rated) + rated.standings.section(MODEL)
+    section = _shown(table, rated) + rated.standings.section(MODEL)
     section += Section(
         notes=(*reordered(table, lowest_first=rated.lowest_first), *_unranked(table)),
         tables=(_spread(rated, table["system"]),) if question.analysis == "ordinal" else (),
@@ -44,12 +44,11 @@ def analyse_systems(
         return replace(
             section, figures=(), tables=tuple(replace(each, folded=True) for each in section.tables)
         )
-    ranked = rated.standings.estimates.dropna().index
-    if ranked.empty:
+    if table["rank"].isna().all():
         finding = f"The systems could not be ranked in {question.measure}: the model gives no estimates."
         return section + Section(findings=(Finding(finding),))
-    synthetic = [system for system in ranked if roles[system] == SYNTHETIC]
-    real = [system for system in rated.standings.estimates.index if roles[system] == REAL]
+    synthetic = rated.synthetic
+    real = [system for system in rated.standings.estimates.index if rated.roles[system] == REAL]
     if len(synthetic) > 1:
         section += _leader(rated, table, synthetic)
     if synthetic and real:
@@ -72,8 +71,8 @@ def _table(rated: Rated) -> pd.DataFrame:
     return table.sort_values(["rank", "mean"], ascending=[True, rated.lowest_first], ignore_index=True)
 
 
-def _shown(table: pd.DataFrame, roles: "pd.Series[str]", rated: Rated) -> Section:
-    question, unit = rated.question, rated.standings.unit
+def _shown(table: pd.DataFrame, rated: Rated) -> Section:
+    question, roles, unit = rated.question, rated.roles, rated.standings.unit
     caption = (
         f"{capital(question.measure)} by system: the plain mean with its 95% interval. The estimate (in "
         f"{unit}), the rank and the group come from the mixed model. {LETTERS}"
