@@ -2,14 +2,22 @@
 # Any wording may be one string, or one per language: {en: Hello, zh: 你好}.
 # Edits apply when you publish them, or next run serve. Listeners finish the version that they began.
 
+{% if to_translate %}
+# title: The stock title is translated in the folder `locale`. To have another, write it here.
+{% else %}
 title: {{ inline(title) }}
-languages: [{{ languages | join(", ") }}]  # en, zh or both; the first is the default
+{% endif %}
+languages: [{{ languages | join(", ") }}]  # the first is the default; any but en, zh, zh-Hant, es and ja needs translating
 rehearsal: {{ rehearsal | lower }}  # fixed for good: only a rehearsal takes simulated listeners
 
 audio:  # what the files in audio/ were standardised to
   sample_rate: highest  # in Hz; `highest` becomes that of the first recordings, up to 48000
   loudness: -26  # LUFS
 
+{% if to_translate %}
+# wording:  # Markdown. You can also set `completed` and `screened_out`.
+#   consent: Write the text that your ethics board approved, and say how to reach you.
+{% else %}
 wording:  # Markdown. You can also set `completed` and `screened_out`.
   # Replace this with the text that your ethics board approved, and say how to reach you.
   consent:
@@ -17,6 +25,7 @@ wording:  # Markdown. You can also set `completed` and `screened_out`.
     {{ language }}: |
       {{ consent[language] | indent(6) }}
 {% endfor %}
+{% endif %}
 
 screening:
   # Unless `eligibility` says otherwise, listeners must be adults with normal hearing and no speech or hearing

@@ -1,4 +1,3 @@
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,11 +12,6 @@ if TYPE_CHECKING:
 _DEFAULT_TEMPLATE = "similarity"
 _TEMPLATES = sorted(path.stem for path in (Path(__file__).parents[2] / "templates" / "study").glob("*.yaml"))
 """For the help, which must not wait for the libraries that the workspace imports."""
-
-
-class Language(StrEnum):
-    en = "en"
-    zh = "zh"
 
 
 def command(
@@ -45,7 +39,13 @@ def command(
     template: Annotated[
         str, Option(metavar="NAME", help=f"Which study to start from: {', '.join(_TEMPLATES)}.")
     ] = _DEFAULT_TEMPLATE,
-    language: Annotated[Language, Option(help="The language of the listeners' pages.")] = Language.en,
+    language: Annotated[
+        str,
+        Option(
+            metavar="CODE",
+            help="The language of the listeners' pages: en, zh, zh-Hant, es, ja, or any other to translate.",
+        ),
+    ] = "en",
     rehearsal: Annotated[
         bool, Option("--rehearsal", help="For trying out: allows simulated listeners.")
     ] = False,
@@ -59,12 +59,14 @@ def command(
     Example: soundalike init my-study --stimuli recordings/stimuli.csv
     """
     from ...stimuli.manifest import ORIGINAL, with_original
+    from ..study.languages import language_code
     from ..workspace.starter import Starter
     from ..workspace.workspace import Workspace
 
     workspace = Workspace(folder)
     audio: dict[Key, object] = {("audio", "sample_rate"): sample_rate, ("audio", "loudness"): loudness}
     changes = {key: value for key, value in audio.items() if value is not None}
+    starter = Starter(template, (language_code(language),), rehearsal, changes)
     if copy_of:
         if stimuli or pattern or original or changes or (template, language) != (_DEFAULT_TEMPLATE, "en"):
             raise InputError("--copy-of takes everything from that study. Give it no option but --rehearsal.")
@@ -82,7 +84,9 @@ def command(
             warn(f"{folder} is already a study. Adding to it, and keeping its study.yaml.")
             added = workspace.add_recordings(table, report)
         else:
-            added = workspace.create(Starter(template, (language.value,), rehearsal, changes), table, report)
+            added = workspace.create(starter, table, report)
+            for code in starter.to_translate:
+                warn(f"Soundalike does not come with {code}. Translate {workspace.folder.catalogue(code)}.")
     for note in added.notes:
         warn(note)
     if table is not None and ORIGINAL not in set(table["system"]) and workspace.check().problems:

@@ -10,7 +10,7 @@ from ...stimuli.errors import InputError, UnavailableError
 from .arguments import with_shared_options
 
 COMMANDS = (
-    *("demo", "lab", "init", "check", "serve", "simulate", "export", "backup", "restore"),
+    *("demo", "lab", "init", "translate", "check", "serve", "simulate", "export", "backup", "restore"),
     *("import_", "analyze", "fit", "power"),
     *("embed", "score", "clone", "accent"),
 )

@@ -5,42 +5,48 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...analysis.inference.terms import reference_problem, term_problem
-from ...stimuli.errors import Key, Problem
+from ...analysis.report.wording import counted, listed
+from ...stimuli.errors import Problem
 from .block_checks import block_notes, block_problems
+from .catalogues import quoted
 from .columns import LISTENER_COLUMNS, TRIAL_COLUMNS
 from .design import Design
-from .model import Model
+from .going_live import has_placeholder_consent
+from .languages import SHIPPED
 from .problems import SETTINGS_FILE, setting_problem
 from .questions.base import Question
-from .settings import Settings, Wording
+from .settings import Settings
 from .subjects import example_rows
-from .wording import Text
+from .wording import StockText, Text, parts_of
 
 TIRING_MINUTES = 20
 
 
-def _parts(value: object, key: Key = ()) -> Iterator[tuple[Key, Model]]:
-    """Every model within the settings, with its key."""
-    if isinstance(value, Model):
-        yield key, value
-        for name, member in value:
-            yield from _parts(member, (*key, name))
-    elif isinstance(value, tuple):
-        for number, member in enumerate(value):
-            yield from _parts(member, (*key, number))
+def wording_problems(settings: Settings) -> Iterator[Problem]:
+    """Words that make up the study itself, such as its questions, never fall back on English."""
+    texts = [(key, part) for key, part in parts_of(settings) if isinstance(part, Text)]
+    for number, language in enumerate(settings.languages):
+        lacking = [(key, text) for key, text in texts if not text.given(language)]
+        stock = list(dict.fromkeys(text.english for _, text in lacking if isinstance(text, StockText)))
+        if stock:
+            yield setting_problem(
+                f"`{language}` lacks {counted(len(stock), 'translation')} of the study's stock wording: "
+                f"{quoted(stock)}. Fill in locale/{language}.po, which `soundalike translate STUDY "
+                f"{language}` writes. Soundalike comes with {listed(SHIPPED)}.",
+                *("languages", number),
+            )
+        for key, text in lacking:
+            if not isinstance(text, StockText):
+                yield setting_problem(
+                    f"there is no `{language}` wording, though `languages` offers it.", *key
+                )
 
 
 def settings_problems(settings: Settings) -> Iterator[Problem]:
     """What is wrong whatever the recordings."""
     names = Counter(question.name for question in (*settings.listener_questions, *settings.trial_questions))
-    for key, part in _parts(settings):
-        if isinstance(part, Text):
-            for language in settings.languages:
-                if not getattr(part, language):
-                    yield setting_problem(
-                        f"there is no `{language}` wording, though `languages` offers it.", *key
-                    )
-        elif isinstance(part, Question):
+    for key, part in parts_of(settings):
+        if isinstance(part, Question):
             if (count := names.pop(part.name, 0)) > 1:
                 yield setting_problem(
                     f"{count} questions are named {part.name!r}. Give each its own `name`.", *key
@@ -116,10 +122,10 @@ def _sentence_shortages(design: Design) -> Iterator[Problem]:
 
 def design_notes(design: Design) -> Iterator[str]:
     """What an experimenter should know, though the study can run."""
-    settings, language = design.settings, design.settings.languages[0]
+    settings = design.settings
     for block in settings.blocks:
         yield from block_notes(design, block)
-    if not settings.rehearsal and settings.wording.consent[language].strip() == Wording().consent[language]:
+    if not settings.rehearsal and has_placeholder_consent(settings):
         yield "The consent text is the stock one. Replace it with your approved text in study.yaml."
     if design.expected_minutes > TIRING_MINUTES:
         yield (

@@ -1,15 +1,19 @@
 """A study at one moment: the snapshot that trials refer to, so that no later edit relabels an answer."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import product
 from random import Random
 
+from pydantic import Field
+
+from .catalogues import Translation, Words, translations_of
 from .model import Model
 from .questions.base import Question
 from .recording import Recording, Stimulus
 from .settings import Block, Settings
 from .slots import Presented, Slot
+from .wording import Language, Text, with_each_text
 
 
 class Design(Model):
@@ -18,9 +22,16 @@ class Design(Model):
     stimuli: dict[str, tuple[Stimulus, ...]]
     """Each block's test stimuli, by the block's name."""
     practice: dict[str, tuple[Stimulus, ...]]
+    catalogues: dict[Language, Words] = Field(default_factory=dict)
+    """The study's own translations of the stock wording."""
 
     @classmethod
-    def of(cls, settings: Settings, recordings: Sequence[Recording]) -> "Design":
+    def of(
+        cls,
+        settings: Settings,
+        recordings: Sequence[Recording],
+        catalogues: Mapping[Language, Words] | None = None,
+    ) -> "Design":
         return cls(
             settings=settings,
             recordings={recording.id: recording for recording in recordings},
@@ -28,7 +39,21 @@ class Design(Model):
             practice={
                 b.name: tuple(b.presentation.stimuli(b, recordings, "practice")) for b in settings.blocks
             },
+            catalogues=dict(catalogues or {}),
         )
+
+    @cached_property
+    def translations(self) -> dict[Language, Translation]:
+        return translations_of(self.settings.languages, self.catalogues)
+
+    def as_shown(self) -> "Design":
+        """For comparing designs: without the wording in languages that the study does not offer."""
+        languages = self.settings.languages
+        settings = with_each_text(self.settings, lambda text: Text({code: text[code] for code in languages}))
+        return self.model_copy(update={"settings": settings})
+
+    def is_same_as(self, other: "Design") -> bool:
+        return self.as_shown().model_dump_json() == other.as_shown().model_dump_json()
 
     @cached_property
     def blocks(self) -> dict[str, Block]:

@@ -36,6 +36,14 @@ class StudyFolder:
         return self.root / "audio"
 
     @property
+    def locale(self) -> Path:
+        return self.root / "locale"
+
+    def catalogue(self, language: str) -> Path:
+        """The study's own translations into a language, if it has any."""
+        return self.locale / f"{language}.po"
+
+    @property
     def distances(self) -> Path:
         return self.root / "distances.csv"
 

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from .settings import Settings, Wording
+from .wording import StockText
 
 Reach = Literal["computer", "network", "internet"]
 _LOCAL_ENDINGS = (".local", ".lan", ".internal", ".home.arpa")
@@ -39,7 +40,7 @@ def can_recruit(url: str, mode: str) -> bool:
 def has_placeholder_consent(settings: Settings) -> bool:
     """Whether, in any language, it is still the text that every new study starts with."""
     given, placeholder = settings.wording.consent, Wording().consent
-    return any(
+    return isinstance(given, StockText) or any(
         "".join(given[language].split()) in ("", "".join(placeholder[language].split()))
         for language in settings.languages
     )

@@ -1,13 +1,15 @@
 """What is asked and tested before the first trial."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from .languages import name_in, shipped_for, written_form
 from .model import Model
 from .questions import AnyQuestion
 from .questions.choice import Choice, Option
-from .wording import Text, stock
+from .wording import Language, Text, stock
 
 HeadphoneTest = Literal["huggins", "antiphase"]
 QUESTIONS_PER_PAGE = 50
@@ -65,7 +67,20 @@ DEMOGRAPHICS = (
     ),
 )
 HEADPHONES = Criterion(name="headphones", prompt=stock("Are you wearing headphones or earphones now?"))
-SPOKEN_LANGUAGES = {"en": stock("English"), "zh": stock("Mandarin Chinese")}
+SPOKEN_LANGUAGES = {
+    "en": Text({"en": "English", "zh-Hant": "英語"}),
+    "zh": Text({"en": "Mandarin Chinese", "zh": "普通话", "zh-Hant": "華語", "es": "chino mandarín"}),
+}
+"""The usual names of languages come from Babel. These say better what a listener speaks."""
+
+
+def spoken_language(languages: Sequence[Language]) -> Text:
+    """The name of the first of a study's languages, in each of them."""
+    first, _ = written_form(languages[0])
+    better = SPOKEN_LANGUAGES[first].root if first in SPOKEN_LANGUAGES else {}
+    return Text(
+        {code: better.get(shipped_for(code) or code) or name_in(first, code) for code in ("en", *languages)}
+    )
 
 
 def _stock_if_named(given: object) -> object:

@@ -1,10 +1,11 @@
 """`study.yaml`."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
+from .catalogues import translations_of
 from .exclusions import Exclusions
 from .model import Model, Name
 from .presentations import PRESENTATIONS
@@ -14,7 +15,7 @@ from .questions.base import Question
 from .recording import Recording
 from .recruitment import Recruitment
 from .screening import QUESTIONS_PER_PAGE, Screening
-from .wording import Language, Text, stock
+from .wording import Language, StockText, Text, stock, translated
 
 Strings = Annotated[tuple[str, ...], BeforeValidator(lambda v: v if isinstance(v, list | tuple) else [v])]
 Cutoff = Annotated[Literal[3500, 7000], BeforeValidator(lambda v: int(v) if str(v).isdecimal() else v)]
@@ -47,6 +48,10 @@ class Wording(Model):
 _INSTRUCTIONS = stock(
     "Play each recording to its end, then answer the questions. "
     "There are no right or wrong opinions: go by your own impression."
+)
+_SMOS_INSTRUCTIONS = stock(
+    "Each page has a reference, which is a real person, and then a second recording. Rate how much the "
+    "second voice sounds like that person. Judge the voice alone, not the words or the sound quality."
 )
 
 
@@ -95,8 +100,12 @@ class Block(Model):
     @field_validator("instructions")
     @classmethod
     def _suited_to_the_questions(cls, given: Text, block: ValidationInfo) -> Text:
-        own = (question.instructions for question in block.data.get("questions", ()))
-        return next(filter(None, own), given) if given == _INSTRUCTIONS else given
+        if not isinstance(given, StockText):
+            return given
+        questions = block.data.get("questions", ())
+        if block.data.get("present") == "with_reference" and [q.type for q in questions] == ["similarity"]:
+            return _SMOS_INSTRUCTIONS
+        return next((question.instructions for question in questions if question.instructions), given)
 
     @model_validator(mode="before")
     @classmethod
@@ -144,7 +153,7 @@ class Settings(Model):
     rehearsal: bool = False
     languages: Annotated[
         tuple[Language, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)
-    ] = Field(default=("en",), min_length=1)
+    ] = Field(default=("en",), min_length=1, max_length=50)
     audio: Audio = Audio()
     wording: Wording = Wording()
     screening: Screening = Screening()
@@ -153,6 +162,12 @@ class Settings(Model):
     exclusions: Exclusions = Exclusions()
     recruitment: Recruitment = Recruitment()
     analysis: Analysis = Analysis()
+
+    @model_validator(mode="after")
+    def _worded_in_its_languages(self) -> Self:
+        """From the shipped catalogues. Reading a study's folder then applies the study's own."""
+        vars(self).update(translated(self, translations_of(self.languages, {})))
+        return self
 
     @property
     def listener_questions(self) -> list[Question]:

@@ -8,10 +8,10 @@ from .design import Design
 from .questions.base import Question, Reply
 from .questions.choice import Choice, Option
 from .questions.scale import Scale
-from .screening import SPOKEN_LANGUAGES
+from .screening import spoken_language
 from .settings import Settings
 from .slots import Presented, Slot
-from .wording import Text, stock
+from .wording import Text, stock, translated
 
 Kind = Literal[
     "eligibility", "about", "headphones", "volume", "headphone_intro", "headphone_test",
@@ -83,14 +83,14 @@ def least_seconds(design: Design, step: Step) -> float:
 def attention_labels(design: Design, block: str) -> tuple[Text, ...]:
     """An attention check borrows a scale of its block, so that it looks like the questions around it."""
     scales = [question.labels for question in design.blocks[block].questions if isinstance(question, Scale)]
-    return scales[-1] if scales else tuple(Text(en=str(number)) for number in range(1, 6))
+    return scales[-1] if scales else tuple(Text({"en": str(number)}) for number in range(1, 6))
 
 
 def as_asked(question: Question, settings: Settings) -> Question:
     """With `{language}` filled in, if it is one of the criteria of eligibility."""
     if question not in settings.screening.eligibility:
         return question
-    language = settings.screening.language or SPOKEN_LANGUAGES[settings.languages[0]]
+    language = settings.screening.language or spoken_language(settings.languages)
     return question.model_copy(update={"prompt": question.prompt.naming(language=language)})
 
 
@@ -106,12 +106,12 @@ def _questions(design: Design, step: Step) -> Sequence[Question]:
         case "headphones" if screening.headphones:
             return [screening.headphones]
         case "headphone_test":
-            return [_HEADPHONE_QUESTIONS[step.part]]
+            return [translated(_HEADPHONE_QUESTIONS[step.part], design.translations)]
         case "questionnaire":
             return settings.questionnaires[int(step.part)].questions
         case "attention" if step.expected:
             labels = attention_labels(design, step.part)
-            prompt = _INSTRUCTED.naming(label=labels[step.expected - 1])
+            prompt = _INSTRUCTED.translated(design.translations).naming(label=labels[step.expected - 1])
             return [Scale(name="attention", prompt=prompt, labels=labels)]
     return ()
 

@@ -13,8 +13,8 @@ _NOT_ASKED = ("required", "accept")
 
 
 def shared_languages(earlier: Sequence[Language], later: Sequence[Language]) -> list[Language]:
-    """Adding a translation rewords nothing."""
-    return [language for language in earlier if language in later] or list(earlier)
+    """Adding a translation rewords nothing. Stock wording always keeps its English."""
+    return [language for language in earlier if language in later] or ["en"]
 
 
 def _leaves(value: object, languages: Sequence[Language]) -> list[object]:

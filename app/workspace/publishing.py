@@ -53,7 +53,7 @@ def draft_of(store: Store, study: Study) -> Draft:
         if (version := transaction.latest_version()) is None:
             return Draft(study, 0, True, [], [])
         old, new, begun = transaction.design(version), study.design, has_listeners(transaction)
-    differs = old.model_dump_json() != new.model_dump_json()
+    differs = not old.is_same_as(new)
     changes = changes_between(old, new) if differs and begun else []
     return Draft(study, version, differs, changes, other_differences(old, new))
 

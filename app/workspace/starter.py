@@ -17,13 +17,15 @@ from ..exchange.formats.yaml_writing import inline
 from ..store.setup import create
 from ..study.exclusions import Exclusions
 from ..study.folder import StudyFolder
+from ..study.languages import shipped_for
 from ..study.problems import SETTINGS_FILE
-from ..study.screening import SPOKEN_LANGUAGES
+from ..study.screening import spoken_language
 from ..study.settings import Settings, Wording
 from ..study.wording import TEMPLATES, Language, Text
 from .additions import Addition, add_to_study
 from .settings_file import SettingsFile
 from .study import load_settings, load_study
+from .translating import write_catalogue
 
 
 def study_templates() -> dict[str, str]:
@@ -43,6 +45,11 @@ class Starter:
     rehearsal: bool = False
     changes: Mapping[Key, object] = field(default_factory=dict)
 
+    @property
+    def to_translate(self) -> list[Language]:
+        """The languages that need a catalogue from the study."""
+        return [language for language in self.languages if not shipped_for(language)]
+
     def text(self) -> str:
         templates = study_templates()
         if self.template not in templates:
@@ -61,11 +68,12 @@ class Starter:
         template = Environment(trim_blocks=True, keep_trailing_newline=True).from_string(source)
         return template.render(
             languages=self.languages,
+            to_translate=self.to_translate,
             rehearsal=self.rehearsal,
             inline=in_each_language,
             title=Settings.model_fields["title"].default,
             consent=Wording().consent,
-            spoken=SPOKEN_LANGUAGES[self.languages[0]],
+            spoken=spoken_language(self.languages),
             exclusions=Exclusions(),
         )
 
@@ -95,6 +103,8 @@ def make_study(
     path: Path, table: pd.DataFrame | None, starter: Starter, progress: Progress = silent
 ) -> Addition:
     with _new_study(path, starter.text()) as folder:
+        for language in starter.to_translate:
+            write_catalogue(folder, language)
         return Addition(pd.DataFrame()) if table is None else add_to_study(folder, table, progress)
 
 
@@ -104,6 +114,7 @@ def copy_study(source: Path, path: Path, *, rehearsal: bool) -> None:
     old = study.folder
     tables = (old.stimuli, old.distances, old.pair_distances, old.scores, old.accent_scores)
     names = [Path(table.name) for table in tables if table.exists()]
+    names += [catalogue.relative_to(source) for catalogue in old.locale.glob("*.po")]
     names += [Path(file).resolve().relative_to(source.resolve()) for file in study.recordings["path"]]
     settings = SettingsFile.read(old)
     with _new_study(path, edited(settings.text, {("rehearsal",): rehearsal}, settings.name)):

@@ -1,7 +1,7 @@
 """Reading a study folder."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -11,14 +11,17 @@ from ...stimuli.errors import InputError, Problem
 from ...stimuli.manifest import sentence_of
 from ..exchange.formats.yaml_files import parse_yaml, read_yaml, read_yaml_text
 from ..exchange.formats.yaml_tree import read_tree
-from ..study.checks import design_problems, settings_problems
+from ..study.catalogues import Words, translations_of
+from ..study.checks import design_problems, settings_problems, wording_problems
 from ..study.design import Design
 from ..study.folder import StudyFolder
 from ..study.pairing import pair_with_originals
 from ..study.problems import SETTINGS_FILE
 from ..study.recording import Recording
 from ..study.settings import Audio, Settings
+from ..study.wording import Language, translated
 from .recordings import inspect_recordings
+from .translating import read_catalogues
 
 _OWN_FIELDS = ("speaker", "speaker_set", "system", "item", "role", "sha256", "seconds")
 _NOT_CARRIED = (*_OWN_FIELDS, "recording", "file", "path")
@@ -30,6 +33,7 @@ class Study:
     settings: Settings
     recordings: pd.DataFrame
     """The stimulus table, with `path`, `sha256` and `seconds`."""
+    catalogues: dict[Language, Words] = field(default_factory=dict)
 
     @property
     def title(self) -> str:
@@ -37,7 +41,7 @@ class Study:
 
     @cached_property
     def design(self) -> Design:
-        return Design.of(self.settings, _as_recordings(self.recordings))
+        return Design.of(self.settings, _as_recordings(self.recordings), self.catalogues)
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
@@ -65,7 +69,14 @@ def _as_recordings(table: pd.DataFrame) -> list[Recording]:
 
 
 def load_settings(folder: StudyFolder) -> Settings:
-    return read_yaml(folder.settings, Settings)
+    """With the study's own catalogues applied."""
+    settings, _ = _worded(read_yaml(folder.settings, Settings), folder)
+    return settings
+
+
+def _worded(settings: Settings, folder: StudyFolder) -> tuple[Settings, dict[Language, Words]]:
+    catalogues = read_catalogues(folder, settings.languages)
+    return translated(settings, translations_of(settings.languages, catalogues)), catalogues
 
 
 def _inspect(folder: StudyFolder, audio: Audio | None) -> tuple[pd.DataFrame, list[Problem]]:
@@ -81,11 +92,11 @@ def _inspect(folder: StudyFolder, audio: Audio | None) -> tuple[pd.DataFrame, li
 def load_study(path: Path) -> Study:
     """A study whose files are sound, though it may not yet be ready for listeners."""
     folder = StudyFolder.existing(path)
-    settings = load_settings(folder)
+    settings, catalogues = _worded(read_yaml(folder.settings, Settings), folder)
     recordings, problems = _inspect(folder, settings.audio)
     if problems:
         raise InputError(*problems)
-    return Study(folder, settings, recordings)
+    return Study(folder, settings, recordings, catalogues)
 
 
 def load_checked(path: Path) -> Study:
@@ -93,12 +104,18 @@ def load_checked(path: Path) -> Study:
     folder = StudyFolder.existing(path)
     problems: list[Problem] = []
     recordings = None
+    catalogues: dict[Language, Words] = {}
     try:
-        settings: Settings | None = load_settings(folder)
+        settings: Settings | None = read_yaml(folder.settings, Settings)
     except InputError as error:
         problems += error.problems
         settings = _salvage(folder)
     if settings:
+        try:
+            settings, catalogues = _worded(settings, folder)
+            problems += _with_lines(wording_problems(settings), folder)
+        except InputError as error:
+            problems += error.problems
         problems += _with_lines(settings_problems(settings), folder)
     try:
         recordings, found = _inspect(folder, settings.audio if settings else None)
@@ -106,7 +123,7 @@ def load_checked(path: Path) -> Study:
     except InputError as error:
         problems += error.problems
     if settings and recordings is not None:
-        study = Study(folder, settings, recordings)
+        study = Study(folder, settings, recordings, catalogues)
         problems += _with_lines(design_problems(study.design), folder)
     if problems:
         raise InputError(*problems)

@@ -29,7 +29,9 @@ function choose(root, digit) {
 }
 
 /** Returns whether the key did anything. */
-function act(root, { key, target }) {
+function act(root, { key, code, target }) {
+  // On an Arabic, Hebrew or Russian layout, a key counts as the Latin letter or digit in its place.
+  if (/^[^\p{Script=Latin}\p{ASCII}]$/u.test(key)) key = code.replace(/^(Key|Digit)/, "");
   if (/^[a-z]$/i.test(key)) return playSound(root, key.toUpperCase());
   if (/^[0-9]$/.test(key)) return choose(root, key);
   if (key !== "Enter" || target.matches("a, button, summary, input:not([type=range])")) return false;

@@ -3,11 +3,6 @@
 blocks:  # each is a run of trials in random order
   - name: smos
     present: with_reference  # a second real recording of each speaker gives the ceiling
-    instructions:
-      en: >-
-        Each page has a reference, which is a real person, and then a second recording. Rate how much the second
-        voice sounds like that person. Judge the voice alone, not the words or the sound quality.
-      zh: 每页先有一段真人的参考录音，再有另一段录音。请评价后者的嗓音与参考录音中的人有多像。请只根据嗓音判断，不要考虑内容或音质。
     questions:
       - type: similarity
     anchors: 0  # hidden pairs of each kind: one recording twice, and two different speakers

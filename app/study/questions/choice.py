@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from ..model import Model
 from ..recording import Recording
 from ..sides import speaks_of_sides
-from ..wording import LANGUAGES, Language, Text, stock
+from ..wording import Language, Text, stock
 from .base import Analysis, Question, Reply, chosen
 
 
@@ -59,7 +59,7 @@ class Choice(Question):
             return self.follows_side
         return any(
             speaks_of_sides(self.prompt[language], [option.label[language] for option in self.options])
-            for language in LANGUAGES
+            for language in self.prompt.languages
         )
 
     def option_named(self, answer: str) -> int | None:

@@ -7,21 +7,19 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from ..recording import Recording
 from ..slots import Presented
-from ..wording import Language, Text, stock
+from ..wording import Language, StockText, Text, stock
 from .base import RIGHT_OR_WRONG, About, Counting, ExportedColumn, Question, Reply, chosen
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 _CONFIDENCE = {"not sure": 1, "sure": 2}
-_SURE = stock("{answer}, sure")
-_NOT_SURE = stock("{answer}, not sure")
 _SURE_BEYOND = 0.7
 """How far from their criterion the evidence must be for a simulated listener to be sure."""
 
 
 class _Judgement(NamedTuple):
-    label: Text
+    label: StockText
     response: str
     confidence: tuple[str, ...] = ()
 
@@ -39,7 +37,7 @@ class _Detection(Question):
         "said_signal": ExportedColumn("1 where the answer was “same speaker” or “fake”, and 0 otherwise."),
         "confidence": ExportedColumn("2 for sure and 1 for not sure, where that was asked."),
     }
-    answers: ClassVar[dict[str, Text]]
+    answers: ClassVar[dict[str, StockText]]
     """The two responses and their labels, in the page's order."""
     signal: ClassVar[str]
     """The response that counts as detecting the signal."""
@@ -59,10 +57,10 @@ class _Detection(Question):
             return [_Judgement(label, response) for response, label in self.answers.items()]
         (first, first_label), (second, second_label) = self.answers.items()
         return [
-            _Judgement(_SURE.naming(answer=first_label), first, ("sure",)),
-            _Judgement(_NOT_SURE.naming(answer=first_label), first, ("not sure",)),
-            _Judgement(_NOT_SURE.naming(answer=second_label), second, ("not sure",)),
-            _Judgement(_SURE.naming(answer=second_label), second, ("sure",)),
+            _Judgement(first_label, first, ("sure",)),
+            _Judgement(first_label, first, ("not sure",)),
+            _Judgement(second_label, second, ("not sure",)),
+            _Judgement(second_label, second, ("sure",)),
         ]
 
     def parse(self, value: str, recordings: Sequence[Presented]) -> Reply:

@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from ..numerals import own_values
 from ..sides import speaks_of_sides
 from ..slots import Presented
-from ..wording import LANGUAGES, Language, Text
+from ..wording import Language, Text
 from .base import Counting, Question, Reply, chosen, nearest_point
 
 if TYPE_CHECKING:
@@ -60,7 +60,9 @@ class Scale(Question):
     def is_sided(self) -> bool:
         if self.follows_side is not None or self.type != "scale":
             return bool(self.follows_side)
-        worded = any(speaks_of_sides(self.prompt[language], self.scale(language)) for language in LANGUAGES)
+        worded = any(
+            speaks_of_sides(self.prompt[language], self.scale(language)) for language in self.prompt.languages
+        )
         return worded or self.scale_values()[0] < 0
 
     def counting(self) -> Counting:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from babel import negotiate_locale
 from fastapi import APIRouter, Request, Response
 from fastapi.exception_handlers import http_exception_handler
 from fastapi.responses import HTMLResponse, RedirectResponse
@@ -16,6 +15,8 @@ from ...store.listening.joining import Visitor
 from ...store.listening.progress import place_of
 from ...store.tables import Listener
 from ...store.transaction import Transaction
+from ...study.design import Design
+from ...study.languages import best_match
 from ...study.recruitment import Receipt, without_punctuation
 from ...study.wording import Language
 from ..site import CurrentSite, Site, site_of
@@ -38,24 +39,24 @@ class Offered:
 
 def _language(site: Site, request: Request) -> Language:
     """The listener's own choice, or else the link's, or else the browser's."""
-    offered = site.design.settings.languages
     asked = [without_punctuation(request.query_params.get(name, "")) for name in ("language", "lang")]
     accepted = [
         wish.partition(";")[0].strip() for wish in request.headers.get("accept-language", "").split(",")
     ]
-    chosen = (negotiate_locale([*asked, *accepted], offered, sep="-") or "").lower()
-    return next((language for language in offered if language == chosen), offered[0])
+    return best_match([*asked, *accepted], site.design.settings.languages)
 
 
 def _consent(site: Site, language: Language, *, new: bool, changed: bool = False) -> State:
     visit = secrets.token_hex(12)
-    return State(page=render("consent.html", language, site=site, new=new, changed=changed, visit=visit))
+    return State(
+        page=render("consent.html", site.design, language, site=site, new=new, changed=changed, visit=visit)
+    )
 
 
 def _notice(site: Site, language: Language, reason: str) -> State:
     passing = reason in ("busy", "old_preview")
     receipt = Receipt() if passing else site.design.settings.recruitment.receipt("closed")
-    return State(page=render("notice.html", language, site=site, reason=reason, receipt=receipt))
+    return State(page=render("notice.html", site.design, language, site=site, reason=reason, receipt=receipt))
 
 
 def _state(site: Site, transaction: Transaction, token: str, listener_id: int) -> State:
@@ -71,16 +72,24 @@ def _who(
     ]
     shared = joining.is_shared(transaction, attempts[0].browser)
     return State(
-        page=render("who.html", language, site=site, offered=offered, shared=shared),
+        page=render("who.html", site.design, language, site=site, offered=offered, shared=shared),
         offered=[_state(site, transaction, token, each.id) for each in attempts],
         shared=shared,
     )
 
 
 def _page(
-    site: Site, language: Language, state: State, *, preview: bool = False, status: int = 200
+    site: Site,
+    language: Language,
+    state: State,
+    *,
+    begun: Design | None = None,
+    preview: bool = False,
+    status: int = 200,
 ) -> Response:
-    return HTMLResponse(render("page.html", language, site=site, state=state, preview=preview), status)
+    """`begun` is the design of a listener who is under way, whose language the study may no longer offer."""
+    html = render("page.html", begun or site.design, language, site=site, state=state, preview=preview)
+    return HTMLResponse(html, status)
 
 
 def _welcome(
@@ -102,14 +111,15 @@ def enter(site: CurrentSite, request: Request) -> Response:
         return _page(site, language, _notice(site, language, "old_preview"), status=403)
     with site.store.read() as transaction:
         if attempt := joining.attempt_of(transaction, visitor):
-            language = attempt.language
+            language, begun = attempt.language, transaction.design(attempt.design_version)
             state = _state(site, transaction, token, attempt.id)
         else:
+            begun = None
             state = _welcome(site, transaction, visitor, token, language, new="new" in request.query_params)
         moved = attempt is not None and joining.has_new_submission(transaction, attempt, visitor)
     if moved:
         site.store.write(lambda transaction: joining.note_submission(transaction, visitor))
-    response = _page(site, language, state, preview=visitor.preview)
+    response = _page(site, language, state, begun=begun, preview=visitor.preview)
     remember(site, request, response, token)
     return response
 

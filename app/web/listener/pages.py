@@ -1,45 +1,56 @@
 """The HTML that listeners see. A trial's HTML depends only on its block, never on its recordings."""
 
-from functools import cache
+from functools import lru_cache
 from random import Random
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markdown_it import MarkdownIt
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from ...store.listening.endings import Ended
 from ...store.listening.progress import Underway
+from ...study.catalogues import Translation, with_blanks_filled
 from ...study.design import Design
+from ...study.languages import direction, html_tag, own_name
 from ...study.numerals import shortcut_keys
 from ...study.plan import opening
 from ...study.recruitment import Receipt
 from ...study.screening import HEADPHONE_QUESTIONS
 from ...study.slots import Slot
 from ...study.steps import HEARD, Step, fields
-from ...study.wording import TEMPLATES, Language, translations
+from ...study.wording import TEMPLATES, Language
 from ..site import Site
 from .protocol import MAX_TEXT, State, StepView
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False})
-_LANGUAGE_TAGS = {"en": "en", "zh": "zh-Hans"}
 
 
-@cache
-def _environment(language: Language) -> Environment:
+@lru_cache(maxsize=256)
+def _environment(translation: Translation) -> Environment:
+    """Two studies get the same one only if their catalogues say the very same."""
+
+    def say(english: str, **blanks: object) -> Markup:
+        words = escape(translation.get(english) or english)
+        return Markup(with_blanks_filled(words, {name: escape(value) for name, value in blanks.items()}))
+
     environment = Environment(
         loader=FileSystemLoader(TEMPLATES / "listener"),
         autoescape=True,
         undefined=StrictUndefined,
-        extensions=["jinja2.ext.i18n", "jinja2.ext.do"],
+        extensions=["jinja2.ext.do"],
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.install_gettext_translations(translations(language), newstyle=True)  # type: ignore[attr-defined]
-    environment.filters["markdown"] = lambda text: Markup(_MARKDOWN.render(text))
+    environment.filters.update(
+        markdown=lambda text: Markup(_MARKDOWN.render(text)),
+        html_tag=html_tag,
+        direction=direction,
+        own_name=own_name,
+    )
     environment.globals.update(
-        language=language,
-        language_tags=_LANGUAGE_TAGS,
+        _=say,
+        language=translation.language,
         max_text=MAX_TEXT,
         shortcut_keys=shortcut_keys,
         headphone_questions=HEADPHONE_QUESTIONS,
@@ -47,8 +58,8 @@ def _environment(language: Language) -> Environment:
     return environment
 
 
-def render(template: str, language: Language, **context: Any) -> str:
-    return _environment(language).get_template(template).render(context)
+def render(template: str, design: Design, language: Language, **context: Any) -> str:
+    return _environment(design.translations[language]).get_template(template).render(context, design=design)
 
 
 def _sounds(step: Step) -> int:
@@ -77,16 +88,16 @@ def _step_html(site: Site, place: Underway, step: Step) -> str:
     key = (place.version, place.language, seen)
     if key not in site.step_html:
         template = f"steps/{seen.kind}.html"
-        context: dict[str, Any] = {"design": design, "step": seen, "fields": fields(design, seen)}
+        context: dict[str, Any] = {"step": seen, "fields": fields(design, seen)}
         if seen.kind in HEARD:
             context["block"] = block = design.blocks[seen.part]
             template = f"presentations/{block.presentation.template}"
-        site.step_html[key] = render(template, place.language, sounds=_sounds(step), **context)
+        site.step_html[key] = render(template, design, place.language, sounds=_sounds(step), **context)
     return site.step_html[key]
 
 
 def ending(site: Site, ended: Ended) -> str:
-    return render("ending.html", ended.language, site=site, ended=ended)
+    return render("ending.html", ended.design, ended.language, site=site, ended=ended)
 
 
 def declined(site: Site, language: Language, receipt: Receipt) -> str:
