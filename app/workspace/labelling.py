@@ -103,7 +103,7 @@ def _found_among(audio: Sequence[str], named: "pd.Series[str]", table: str) -> M
         )
         return alike.pop() if len(alike) == 1 else None
 
-    found = {cell: file for cell in named.unique() if (file := meant(cell))}
+    found = {cell: upload for cell in named.unique() if (upload := meant(cell))}
     if missing := [
         f"{cell or 'an empty cell'} (row {row})" for row, cell in named.items() if cell not in found
     ]:

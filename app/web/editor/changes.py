@@ -86,7 +86,7 @@ class _Draft:
         """As a person would write it."""
         if isinstance(value, Text):
             return self._wording([value[language] for language in self.languages])
-        if isinstance(value, Question) and STOCK_CRITERIA.get(value.name) == value:
+        if isinstance(value, Question) and value in STOCK_CRITERIA.values():
             return value.name
         if isinstance(value, BaseModel):
             return self._fields(value)
