@@ -126,7 +126,7 @@ def design_notes(design: Design) -> Iterator[str]:
     for block in settings.blocks:
         yield from block_notes(design, block)
     if not settings.rehearsal and has_placeholder_consent(settings):
-        yield "The consent text is the stock one. Replace it with your approved text in study.yaml."
+        yield "The consent text is the stock one. Replace it with your approved text in the settings."
     if design.expected_minutes > TIRING_MINUTES:
         yield (
             f"Listeners tire after about {TIRING_MINUTES} minutes. "

@@ -4,6 +4,7 @@ import ipaddress
 from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
+from ...stimuli.errors import InputError
 from .settings import Settings, Wording
 from .wording import StockText
 
@@ -44,6 +45,14 @@ def has_placeholder_consent(settings: Settings) -> bool:
         "".join(given[language].split()) in ("", "".join(placeholder[language].split()))
         for language in settings.languages
     )
+
+
+def require_own_consent(settings: Settings) -> None:
+    """A real study does not go live with the placeholder."""
+    if has_placeholder_consent(settings) and not settings.rehearsal:
+        raise InputError(
+            "The consent text is still the placeholder. Put in the text that your ethics board approved."
+        )
 
 
 def address_check(url: str, mode: str) -> Check:

@@ -20,7 +20,7 @@ from ..store.dashboard.accounts import sign_in_token
 from ..store.engines import URL_VARIABLE, postgres_url
 from ..store.store import Store
 from ..study.folder import StudyFolder
-from ..study.going_live import RECRUITERS, address_check, can_recruit
+from ..study.going_live import RECRUITERS, address_check, can_recruit, require_own_consent
 from ..study.settings import Settings
 from ..workspace.publishing import Ask, undecided_notes
 from ..workspace.serving import open_for_listeners
@@ -149,6 +149,8 @@ def launch(study: Study, network: Network, ask: Ask | None = None) -> None:
             f"More than one worker needs PostgreSQL. Set {URL_VARIABLE}, or leave out --workers."
         )
     network = network.checked()
+    if network.share:
+        require_own_consent(study.settings)
     with open_for_listeners(study, ask) as store:
         token = sign_in_token(store)
         for note in undecided_notes(store):

@@ -8,7 +8,7 @@ from fastapi.responses import RedirectResponse
 
 from ....stimuli.errors import InputError
 from ...store.edits import choose, stored_edits
-from ...study.going_live import has_placeholder_consent
+from ...study.going_live import require_own_consent
 from ...workspace.publishing import Draft, draft_of, publish, store_draft
 from ...workspace.study import load_checked
 from ..listener.visitors import preview_token
@@ -17,24 +17,18 @@ from .fields import Line
 from .rendering import go_to, page, page_router
 
 router = page_router()
-_PLACEHOLDER = "The consent text is still the placeholder. Put in the text that your ethics board approved."
 
 
 def _draft(visit: Visit) -> Draft:
     return draft_of(visit.store, load_checked(visit.store.folder.root))
 
 
-def _obstacles(draft: Draft) -> list[str]:
-    settings = draft.study.settings
-    return [_PLACEHOLDER] if has_placeholder_consent(settings) and not settings.rehearsal else []
-
-
 @router.get("/publish")
 def publishing_page(visit: Experimenter) -> Response:
-    draft = None
+    draft, problems = None, []
     try:
         draft = _draft(visit)
-        problems = _obstacles(draft)
+        require_own_consent(draft.study.settings)
     except InputError as error:
         problems = list(map(str, error.problems))
     with visit.store.read() as transaction:
@@ -58,8 +52,7 @@ def publish_draft(
     if draft.differs:  # Otherwise this is the second of two clicks.
         if draft.fingerprint != fingerprint:
             raise InputError("The study has changed since you saw that page. Reload it, and look again.")
-        if obstacles := _obstacles(draft):
-            raise InputError(*obstacles)
+        require_own_consent(draft.study.settings)
         if any(change.correctable and change.key not in choices for change in draft.changes):
             raise InputError("Say of each change whether it is a correction or something new.")
         publish(visit.store, draft, choices, visit.user.name)

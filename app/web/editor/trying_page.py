@@ -2,7 +2,7 @@
 
 from pathlib import PurePosixPath
 from secrets import token_hex
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import Form, Response
 from fastapi.concurrency import run_in_threadpool
@@ -56,9 +56,9 @@ def rehearse(visit: Experimenter, listeners: Annotated[int, Form(ge=1, le=MOST_L
     return go_to(visit, "/edit/try")
 
 
-@router.get("/edit/rehearsal/{name}")
-def rehearsal_report(visit: Experimenter, name: str) -> Response:
-    return file_response(jobs.status(visit.store.folder, _REHEARSAL), name)
+@router.get("/edit/rehearsal/{report}")
+def rehearsal_report(visit: Experimenter, report: Literal["report.html"]) -> Response:
+    return file_response(jobs.status(visit.store.folder, _REHEARSAL), report)
 
 
 @router.put("/edit/measurements", max_body_size=MOST_TABLE_BYTES)

@@ -15,6 +15,7 @@ from ...store.engines import URL_VARIABLE, postgres_url
 from ...store.store import Store
 from ...store.transaction import Transaction
 from ...study.folder import StudyFolder
+from ...study.going_live import require_own_consent
 from ...workspace.lab_folder import LabFolder
 from ...workspace.publishing import COMMAND_LINE, ask_and_publish, draft_of, open_study
 from ...workspace.study import load_checked
@@ -126,4 +127,6 @@ def _move_in(store: Store, *, publish: bool) -> None:
 
     if store.write(note) is None and publish:
         with suppress(InputError):  # Its dashboard lists the problems.
-            ask_and_publish(store, draft_of(store, load_checked(store.folder.root)), None)
+            study = load_checked(store.folder.root)
+            require_own_consent(study.settings)
+            ask_and_publish(store, draft_of(store, study), None)

@@ -13,8 +13,9 @@ from soundalike.app.study.settings import Settings
 from soundalike.app.web import sharing
 from soundalike.app.web.launch import announcement
 from soundalike.app.workspace.lab_folder import LabFolder
-from soundalike.stimuli.errors import UnavailableError
+from soundalike.stimuli.errors import InputError, UnavailableError
 from support import tailscale
+from support.inline import command
 from support.server import LabServer, Server
 from support.studies import NO_SCREENING, PAPER_BLOCK, tone_study
 
@@ -94,3 +95,10 @@ def test_a_prolific_study_gets_no_link_that_only_this_computer_can_open():
     assert why.startswith("There is no link for Prolific yet. Only this computer")
     link, _ = announcement(settings, PUBLIC.rstrip("/"), "token")
     assert link.startswith(f"Listeners: {PUBLIC}?PROLIFIC_PID=")
+
+
+def test_a_real_study_with_the_placeholder_consent_is_not_shared(install, tmp_path):
+    funnel = install()
+    with pytest.raises(InputError, match="still the placeholder"):
+        command("serve", tone_study(tmp_path, rehearsal=False).root, "--share", "--port", 0)
+    assert not funnel.exists()

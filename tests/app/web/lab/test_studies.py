@@ -174,3 +174,11 @@ def test_only_the_administrator_makes_accounts_and_the_link_founds_a_lab_once(st
         .status_code
         == 403
     )
+
+
+def test_a_real_study_moves_in_as_a_draft_while_its_consent_is_the_placeholder(start, put_study):
+    put_study("placeholder", rehearsal=False)
+    put_study("approved", rehearsal=False, wording={"consent": "Approved by our board."})
+    visitor = start().browser().client
+    assert "not open yet" in visitor.get("/s/placeholder/").text
+    assert "Approved by our board." in visitor.get("/s/approved/").text
