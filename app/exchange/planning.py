@@ -109,20 +109,24 @@ def _designed(folder: Path, name: str | None, between_systems: bool) -> tuple[st
         question.name: (block, question)
         for block in design.settings.blocks
         for question in block.questions
-        if question.type in TASKS or (question.analysis == "ordinal" and block.present != "system_pairs")
+        if question.type in TASKS
+        or (question.analysis == "ordinal" and not block.presentation.compares_systems)
     }
     block, question = asked[_chosen(name, list(asked), f"In {folder}")]
     stimuli = pd.DataFrame(map(asdict, design.stimuli[block.name])).rename(columns={"id": "stimulus"})
     stimuli = stimuli.assign(item=stimuli["sentence"])
     as_in_the_paper = (
-        block.present == "pairs" or question.type == "intelligibility" or varying(stimuli, "speaker_set")
+        block.presentation.rates_the_original
+        or question.type == "intelligibility"
+        or varying(stimuli, "speaker_set")
     )
     if question.type in TASKS or between_systems or not as_in_the_paper:
         return question.name, _standard_test(design, block, question, stimuli)
     alone = stimuli["system"] == "original"
     layout = replace(
         Layout.of(stimuli),
-        originals=bool(alone.any()) or (block.present == "pairs" and question.about == "recording"),
+        originals=bool(alone.any())
+        or (block.presentation.rates_the_original and question.about == "recording"),
         trials=max(round(design.trials_per_listener(block) * (1 - alone.mean())), 1),
     )
     points = len(question.scale(design.settings.languages[0]))
