@@ -17,13 +17,14 @@ fit_job <- function(job) {
     fit <- clmm(formula, data, link = job$link)
   }
   table <- coef(summary(fit))
-  means <- emmeans(fit, ~a, weights = "proportional", data = data, nesting = NULL)
+  means <- emmeans(fit, ~a, weights = "proportional", data = data)
+  within <- if (grepl("b/a", job$formula, fixed = TRUE)) "b"
   list(
     loglik = as.numeric(logLik(fit)),
     terms = rownames(table), estimate = table[, "Estimate"], se = table[, "Std. Error"],
     sd = unlist(lapply(VarCorr(fit), function(term) as.list(unname(attr(term, "stddev")))), FALSE),
     modes = as.list(ranef(fit)$listener[[1]]),
-    contrasts = as.data.frame(pairs(means))
+    contrasts = as.data.frame(pairs(means, by = within))
   )
 }
 

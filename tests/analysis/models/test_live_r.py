@@ -71,7 +71,7 @@ def test_random_designs_agree_with_r(rscript, tmp_path):
         for ours, theirs in [
             (table.se, r["se"]),
             (contrasts.se, expected.SE),
-            (contrasts.df, expected.get("df", [np.inf] * 3)),
+            (contrasts.df, expected.get("df", [np.inf] * len(expected))),
         ]:
             assert list(ours) == pytest.approx(list(map(float, theirs)), rel=0.01), job
 
