@@ -1,5 +1,7 @@
 """Embedding distances between originals and clones, and the divergence that conclusions come from."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from ...stimuli.errors import InputError
@@ -10,7 +12,7 @@ from ..inference.random_effects import FEWEST_SAMPLED
 from ..report.findings import Evidence, Finding
 from ..report.sentences import findings_of, named
 from ..report.wording import capital, counted, some
-from ..results import ALPHA, Figure, Section, Table
+from ..results import ALPHA, Contrast, Figure, Section, Table
 from .published_distances import as_published
 
 DISTANCE = "original–clone distance"
@@ -91,7 +93,9 @@ def _divergence(rows: pd.DataFrame) -> Section:
             "likewise; contrasts of marginal means were Holm-adjusted within each family.",
         ),
     )
-    return section + _contrasts(result, "divergence", "divergence")
+    return section + _contrasts(
+        result, "divergence", "divergence", result.overall_contrast("Divergence on average")
+    )
 
 
 def _distance(rows: pd.DataFrame) -> Section:
@@ -101,11 +105,12 @@ def _distance(rows: pd.DataFrame) -> Section:
     return Section(findings=tuple(findings)) + _contrasts(result, "d_oc", DISTANCE)
 
 
-def _contrasts(result: Comparison, name: str, measure: str) -> Section:
+def _contrasts(result: Comparison, name: str, measure: str, further: tuple[Contrast, ...] = ()) -> Section:
+    model = result.model(name, measure, capital(measure))
     families = [family for family in result.families if family.weighting == "equal"]
     return Section(
         tables=tuple(family.table("concluding", name).about(name, measure) for family in families),
-        models=(result.model(name, measure, capital(measure)),),
+        models=(replace(model, contrasts=(*further, *model.contrasts)),),
         effects=result.effects(measure),
     )
 

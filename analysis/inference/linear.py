@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from ..models import Fit
-from ..results import Effect, FittedModel
+from ..models import Estimates, Fit
+from ..results import Contrast, Effect, FittedModel
 from .cells import families_of
 from .contrasts import Family, cited, effects_of, family_tests
 from .model_plan import ModelPlan, Preset, plan_model
@@ -34,10 +34,24 @@ class Comparison:
 
     def overall_mean(self) -> pd.DataFrame:
         """One row: the cells that have an estimate, weighted equally and tested against zero."""
+        return family_tests(self._average())
+
+    def overall_contrast(self, label: str) -> tuple[Contrast, ...]:
+        """The test of `overall_mean`, if there is one, as a sum of the model's coefficients."""
+        test = self.overall_mean().iloc[0]
+        estimate, se, df, lower, upper, p = test[["estimate", "se", "df", "lower", "upper", "p"]]
+        if pd.isna(p):
+            return ()
+        weights = dict(zip(self.fit.design.coding.names, self._average().weights[0].tolist(), strict=True))
+        return (
+            Contrast(label, weights, Effect(label, "mean", label, estimate, lower, upper, p, "", se, df), p),
+        )
+
+    def _average(self) -> Estimates:
         means = self.fit.means(*self.plan.crossed)
         known = means.table()["estimable"]
         weights = list(known / max(known.sum(), 1))
-        return family_tests(means.combine({"mean": weights}))
+        return means.combine({"mean": weights})
 
 
 def compare(

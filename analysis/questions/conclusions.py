@@ -12,6 +12,7 @@ from ..report.findings import Finding
 from ..report.headlines import HeadlineWriter
 from ..report.sentences import findings_of, limits_of
 from ..results import FittedModel, Options, Question, Section
+from ..systems.citing import cited_lead
 from ..systems.methods import procedure
 from ..systems.roles import system_heard
 from ..systems.table import analyse_systems
@@ -51,8 +52,9 @@ def conclusions(
     systems_lead = ranked and not sets_lead and not question.is_intelligibility
     heard = answers.assign(system=system_heard(answers) if "system" in answers else "")
     noun = "rating" if question.analysis == "ordinal" else "answer"
+    contrasts = (*cited_lead(answers, question, plan, fit), *cited(families, question.name))
     model = Section(
-        models=(FittedModel(MODEL, "concluding", fit, plan.data, contrasts=cited(families, question.name)),),
+        models=(FittedModel(MODEL, "concluding", fit, plan.data, contrasts=contrasts),),
         effects=effects_of(families, question.name),
         methods=(*procedure(heard, question, noun), *_methods(question, fit)),
     )

@@ -27,6 +27,10 @@ ZERO_VARIANCE = (
     "A variance is estimated at zero. Where that is a speaker set's own, R takes the zero as certain and the "
     "report does not, so the report has fewer degrees of freedom."
 )
+NO_MODEL = (
+    "Not repeated here, because their tests are no contrast of a mixed model. They rest on clustered "
+    "standard errors, on plain means or on an exact count, as the report's methods say:"
+)
 TOO_LARGE = (
     "This model is large, so Soundalike did not fit it by R's method too. `soundalike fit` does, given its "
     "table in model_data/ and the formula above."
@@ -52,7 +56,21 @@ def script_and_data(report: Report) -> tuple[str, dict[str, pd.DataFrame]]:
         rows = in_r.rows.assign(rehearsal="true") if report.rehearsal else in_r.rows
         frames[f"model_data/{model.name}.csv"] = rows
         parts.append(_call(model, in_r.function, in_r.formula, rows))
+    if others := _outside_the_models(report):
+        parts.append(f'\nif (!length(wanted)) cat({_texts(["", NO_MODEL, *others])}, sep = "\\n")\n')
     return "".join(parts), frames
+
+
+def _outside_the_models(report: Report) -> list[str]:
+    """The findings that cite a test which is none of their section's models' contrasts."""
+    findings = []
+    for section in report.sections:
+        repeated = [contrast.effect.p for model in section.models for contrast in model.contrasts]
+        for finding in section.findings:
+            cited = [evidence.p for evidence in finding.evidence if not math.isnan(evidence.p)]
+            if not all(any(math.isclose(p, other) for other in repeated) for p in cited):
+                findings.append(f"- {finding}")
+    return findings
 
 
 def by_method_of_r(model: FittedModel) -> Fit:

@@ -6,6 +6,8 @@ import pandas as pd
 import pytest
 
 from soundalike.analysis.models import clmm, lmm
+from soundalike.analysis.report.findings import Evidence, Finding
+from soundalike.analysis.report.r_script import NO_MODEL, script_and_data
 from soundalike.analysis.results import Contrast, Effect, FittedModel, Options, Report, Section
 from soundalike.app.exchange.report_files import write_report
 from support.simulated_results import heard_by, noise, speakers
@@ -67,3 +69,11 @@ def test_r_fits_a_probit_link_and_a_variance_for_each_set(tmp_path, rscript):
     assert rows_headed("R", printed) == pytest.approx(
         rows_headed("Soundalike, same method", printed), rel=0.02
     )
+
+
+def test_the_script_ends_by_naming_the_findings_that_no_model_of_it_tests(awkward, tmp_path, rscript):
+    assert NO_MODEL not in script_and_data(awkward[0])[0]
+    ranked = Section("cmos", findings=(Finding('"b" beat a ', Evidence(0.5, p=0.012), "."),))
+    script, _ = script_and_data(Report("", False, (ranked,), (), (), Options(), {}))
+    (tmp_path / "refit.R").write_text(script, "utf-8")
+    assert run(rscript, tmp_path).stdout.endswith('- "b" beat a (0.50, p = .012).\n')
