@@ -177,6 +177,8 @@ def test_audio_is_served_in_ranges(page, server):
     for asked, part in {"0-1": whole[:2], "44-": whole[44:], "-4": whole[-4:], "99999-": b""}.items():
         reply = page.request.get(url, headers={"range": f"bytes={asked}"})
         assert (reply.status, reply.body()) == (206 if part else 416, part)
+    other = page.request.get(url.removesuffix("0") + "1").body()
+    assert len(other) == len(whole)
 
 
 def test_of_two_thousand_stimuli_only_this_trial_and_the_next_load(new_page, short_study):

@@ -1,4 +1,4 @@
-"""A listener's audio. No URL, header or byte beyond the sound tells one recording from another."""
+"""A listener's audio. No URL, header, size or byte beyond the sound tells one recording from another."""
 
 import asyncio
 import re
@@ -13,7 +13,7 @@ from ...store.listening.progress import step_at
 from ...store.store import Store
 from ...study.steps import Step
 from ..site import CurrentSite
-from .compression import flac_of
+from .compression import flac_on_page
 from .routes import Position
 from .visitors import listener_of
 
@@ -56,8 +56,8 @@ def _sound(store: Store, listener_id: int, position: int, slot: int) -> _Sound:
     if found:
         design, step = found
         if slot < len(step.slots):
-            recording, role, _ = step.slots[slot]
-            return _Sound(flac_of(store.folder, design.recordings[recording].sha256, role), "audio/flac")
+            page = [(design.recordings[each.recording].sha256, each.role) for each in step.slots]
+            return _Sound(flac_on_page(store.folder, page, slot), "audio/flac")
         if slot == 0 and step.seed is not None:
             return _Sound(_synthesised(step, step.seed), "audio/wav")
     raise HTTPException(404, "There is no such sound.")
