@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
@@ -12,6 +13,11 @@ from pathlib import Path
 
 def forward_slashes(file: str) -> str:
     return file and posixpath.normpath(file.replace("\\", "/"))
+
+
+def as_typed(path: Path) -> str:
+    """For a suggested command. Double quotes are the only ones that every system's terminal knows."""
+    return str(path) if re.fullmatch(r"[\w./\\:-]+", str(path)) else f'"{path}"'
 
 
 def same_name_key(name: str) -> str:

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from ...stimuli.errors import InputError
+from ...stimuli.file_names import as_typed
 from .console import warn
 
 command = typer.Typer(
@@ -68,4 +69,4 @@ def _import(tool: str, files: list[Path], out: Path, mapping: Path | None, proli
     print(f"Answers: {len(dataset.trials):,}. Listeners: {len(included):,}. Included: {included.sum():,}.")
     for reason, count in dataset.listeners["reasons"][~included].str.split(";").str[0].value_counts().items():
         print(f"  {reason}: {count:,}")
-    print(f"Next: soundalike analyze {out / 'trials.csv'} --out report")
+    print(f"Next: soundalike analyze {as_typed(out / 'trials.csv')} --out report")

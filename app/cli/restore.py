@@ -3,6 +3,7 @@ from typing import Annotated
 
 from typer import Argument
 
+from ...stimuli.file_names import as_typed
 from .console import progress
 
 
@@ -18,4 +19,4 @@ def command(
 
     with progress("Restoring") as report:
         restore(backup, folder, report)
-    print(f"Restored {folder}. Serve it with: soundalike serve {folder}")
+    print(f"Restored {folder}. Serve it with: soundalike serve {as_typed(folder)}")

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from ...stimuli.errors import InputError
+from ...stimuli.file_names import as_typed
 from ...stimuli.progress import Progress, silent
 from ..store.listening.answering import Submission, submit
 from ..store.listening.joining import Visitor, arrivals, join, unused_invitations
@@ -23,7 +24,7 @@ def simulate(
     folder = StudyFolder.existing(path)
     refusal = InputError(
         f"{path} is a real study, and takes no simulated listeners. "
-        f"Rehearse a copy: soundalike init trial-run --copy-of {path} --rehearsal"
+        f"Rehearse a copy: soundalike init trial-run --copy-of {as_typed(path)} --rehearsal"
     )
     if not load_settings(folder).rehearsal:
         raise refusal
