@@ -4,13 +4,20 @@ EXTRAS ?= dev
 PINS ?= requirements/core.txt
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint install
+.PHONY: demo test test-windows test-webkit lint install
 
 demo: install
 	$(BIN)/soundalike demo $(ARGS)
 
 test: install
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+# These two need programs from Debian, and name them if they are missing.
+test-windows: install
+	bash tests/platforms/wine.sh $(BIN)/python
+
+test-webkit: install
+	$(BIN)/pytest tests/platforms/webkit_walk.py $(ARGS)
 
 # mypy needs the three folders under their installed name.
 lint: install

@@ -1,7 +1,11 @@
 #!/usr/bin/env bash
 # Runs windows_walk.py with Windows Python under Wine, on Debian. On Windows, run that file directly.
-# Needs micromamba, and: apt-get install --no-install-recommends wine wine64 binutils-mingw-w64-x86-64
 set -euo pipefail
+if ! hash micromamba wine x86_64-w64-mingw32-ld; then
+  echo "Install micromamba, and run:" >&2
+  echo "apt-get install --no-install-recommends wine wine64 binutils-mingw-w64-x86-64" >&2
+  exit 1
+fi
 checkout=$(cd "$(dirname "$0")/../.." && pwd)
 python=${1:?the Python that has the pinned packages}
 home=$checkout/.venv-windows
@@ -37,6 +41,9 @@ if [ "$checkout/requirements/core.txt" -nt "$home/installed" ]; then
 fi
 "$python" -m pip wheel --quiet --no-deps --wheel-dir "$home/dist" "$checkout"
 for_windows "$home"/dist/*.whl
+
+# Wine also shows Linux's list of media types, which Python would prefer to the registry.
+echo "import mimetypes; mimetypes.knownfiles.clear()" >"$site/sitecustomize.py"
 
 # Wine's Python needs pipes for its standard streams.
 : | wine "$home/python/python.exe" "$checkout/tests/platforms/windows_walk.py" 2>&1 | cat
