@@ -103,7 +103,7 @@ def test_mushra_is_heard_with_its_anchors_and_its_scores_are_exported(browser, t
 
     block = {"present": "mushra", "questions": ["mushra"], "per_listener": 2}
     tables, given = take_study(browser, tmp_path, block, score)
-    exported = tables["other_trials"][["speaker", "system", "score"]]
+    exported = tables["trials"][["speaker", "system", "score"]]
     assert len(given) == 2
     assert sorted(exported.itertuples(index=False, name=None)) == sorted(
         row for page in given for row in page
