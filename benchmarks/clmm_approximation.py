@@ -11,7 +11,8 @@ import sys
 import numpy as np
 import pandas as pd
 
-from soundalike.analysis.models import clmm, lmm, ordering
+from soundalike.analysis.models import clmm, lmm
+from soundalike.analysis.models.factorisation import ordering
 
 TABLES = 20
 GROUPS = (

@@ -1,6 +1,7 @@
 """Imports run one way, and only the parts that need a heavy extra import one."""
 
 import ast
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -70,3 +71,14 @@ def test_a_library_stays_in_its_layer(imports, library):
     users = {module for module, name in imports if within(name, library)}
     assert users
     assert {module for module in users if not within(module, *ONLY_IN[library])} == set()
+
+
+def test_the_models_import_each_other_in_no_circle_not_even_for_types(imports):
+    modules = {module for module, _ in imports if within(module, "analysis.models")}
+    needs = {module: set() for module in modules}
+    for module, name in imports:
+        if module in modules:
+            needs[module] |= {name, name.rpartition(".")[0]} & modules
+    order = list(TopologicalSorter(needs).static_order())  # Raises CycleError, naming the circle.
+    assert order.index("analysis.models.estimates") < order.index("analysis.models.fit")
+    assert "analysis.models.estimates" in needs["analysis.models.fit"]

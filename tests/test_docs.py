@@ -19,6 +19,7 @@ from soundalike.app.exchange.importing.mapping import ImportMapping
 from soundalike.app.study.folder import StudyFolder
 from soundalike.app.study.questions import TYPES
 from soundalike.app.study.settings import Settings
+from soundalike.app.study.wording import Text
 from support.command import run
 from support.server import Server
 from support.studies import NO_SCREENING, tone_study, tone_table
@@ -48,7 +49,7 @@ COMMANDS = dict(commands())
 
 
 def keys(annotation):
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel) and annotation is not Text:
         for name, field in annotation.model_fields.items():
             yield field.alias or name
             yield from keys(field.annotation)
@@ -137,3 +138,10 @@ def test_links_lead_somewhere_and_the_readme_lists_every_page():
         for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
             assert (ROOT / ("" if page == "README" else "docs") / link).exists(), (page, link)
     assert {page for page in PAGES if f"docs/{page}.md" not in PAGES["README"]} == {"README"}
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_command_examples_can_be_pasted_into_cmd_exe_and_zsh(page):
+    """cmd.exe knows no single quote, `export` or backslash to go on. Both pass `# words` to the command."""
+    lines = [line for line in "".join(examples(page, "sh")).splitlines() if not line.startswith("#")]
+    assert [line for line in lines if re.search(r"'|\\$|^export |^\w+=| #", line)] == []

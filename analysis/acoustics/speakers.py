@@ -18,7 +18,7 @@ NO_TOKENS = Tokens(np.empty((0, 0)), np.empty((0, 2), np.int64), np.empty((0, 2)
 
 
 @dataclass(frozen=True)
-class Sampling:
+class TokenSampling:
     """Which tokens stand for a speaker. The defaults are the paper's."""
 
     tokeniser: Tokeniser = field(default_factory=Tokeniser)
@@ -34,7 +34,7 @@ class Sampling:
 
 
 def speaker_distances(
-    recordings: pd.DataFrame, encoder: Encoder, sampling: Sampling, cache: Cache
+    recordings: pd.DataFrame, encoder: Encoder, sampling: TokenSampling, cache: Cache
 ) -> pd.DataFrame:
     """A row for each speaker and cloning system. A distance that has no pair of tokens is NaN."""
     test = recordings[recordings["role"] == "test"]
@@ -77,7 +77,7 @@ def _distances(original: Tokens, clone: Tokens) -> dict[str, object]:
 
 
 def _tokens_by_speaker_and_system(
-    recordings: pd.DataFrame, encoder: Encoder, sampling: Sampling, cache: Cache
+    recordings: pd.DataFrame, encoder: Encoder, sampling: TokenSampling, cache: Cache
 ) -> dict[tuple[str, str], Tokens]:
     # Neither the order of the table's rows nor a file listed twice may change a result.
     distinct = recordings.sort_values("recording").drop_duplicates(["speaker", "system", "sha256"])

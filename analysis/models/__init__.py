@@ -6,10 +6,10 @@ from .fit import Fit
 from .fit_warning import FitWarning
 from .fitting import clmm, lmm
 from .fixed_effects import Bootstrap
-from .formula import quote
+from .formulas.formula import quote
+from .formulas.parsing import parse_formula
 from .generator import Parameters, draw_ratings
 from .likelihood_ratio import LikelihoodRatio, likelihood_ratio_test
-from .parsing import parse_formula
 from .r_model import RModel, r_model
 from .resampling import bootstrap
 

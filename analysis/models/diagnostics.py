@@ -9,14 +9,14 @@ import numpy as np
 
 from ...stimuli.listing import listed, some
 from .arrays import Flags, Floats
-from .coding import INTERCEPT
 from .fit_warning import FitWarning
-from .fixed_columns import FixedColumns
-from .formula import Term
+from .formulas.coding import INTERCEPT
+from .formulas.formula import Term
+from .formulas.matrices import Grouping, Matrices
+from .formulas.variables import Factor, cells, determines, representatives, values_at
 from .identification import unidentified
-from .matrices import Grouping, Matrices
-from .objective import Objective
-from .variables import Factor, cells, determines, representatives, values_at
+from .optimiser.fixed_columns import FixedColumns
+from .optimiser.objective import Objective
 
 PERFECT_CORRELATION = 0.999
 MOST_CELLS = 8

@@ -16,12 +16,12 @@ from .estimates import Estimates
 from .families import Link, Ordinal
 from .fit_warning import NOT_CONVERGED, FitWarning
 from .fixed_effects import FixedEffects
-from .matrices import Matrices
-from .response import Posed
-from .restarts import highest_optimum
-from .solution import Solution
-from .starts import Start, warm_start
-from .variables import Factor, cells
+from .formulas.matrices import Matrices
+from .formulas.variables import Factor, cells
+from .optimiser.response import Posed
+from .optimiser.restarts import highest_optimum
+from .optimiser.solution import Solution
+from .optimiser.starts import WarmStart, warm_start
 
 TOLERANCE = 1e-8
 """A fit has converged when a further step promises less log-likelihood than this."""
@@ -40,7 +40,7 @@ class RandomTerm:
 
 
 @dataclass(frozen=True)
-class Observed:
+class CompleteRows:
     """The complete rows of a table, as a formula reads them."""
 
     design: Matrices
@@ -51,7 +51,7 @@ class Observed:
 
 class Estimated:
     def __init__(
-        self, observed: Observed, posed: Posed, earlier: Start | None, exact: bool, started: float
+        self, observed: CompleteRows, posed: Posed, earlier: WarmStart | None, exact: bool, started: float
     ) -> None:
         design, response, objective = observed.design, observed.response, posed.objective
         self.design, self.response, self.posed = design, response, posed

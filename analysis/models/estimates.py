@@ -13,9 +13,9 @@ from scipy import special
 from ...stimuli.errors import InputError
 from .arrays import Flags, Floats
 from .fixed_effects import Bootstrap, FixedEffects
+from .formulas.variables import require
 from .reference_grid import MAX_ESTIMATES
 from .tables import held_note, table_html, table_text
-from .variables import require
 
 RESULTS = "estimate se df statistic p lower upper estimable method refits family family_size p_holm"
 IMPLIED = 1e-9

@@ -15,12 +15,12 @@ from .estimated import Estimated
 from .estimates import Estimates, weight_matrix
 from .families import cdf
 from .fit_warning import NOT_CONVERGED
+from .formulas.variables import representatives, values_at
 from .generator import Parameters
 from .means import marginal_means, rows_for
+from .optimiser.starts import WarmStart
 from .reference_grid import At, ReferenceGrid, Weights
-from .starts import Start
 from .term_tests import term_tests
-from .variables import representatives, values_at
 
 
 class Fit(Estimated):
@@ -43,7 +43,7 @@ class Fit(Estimated):
             self.residual_by,
         )
 
-    def as_start(self) -> Start | None:
+    def as_start(self) -> WarmStart | None:
         """What another fit can start from. Estimates that are on their way to infinity are of no use."""
         if not self.converged:
             return None
@@ -52,9 +52,9 @@ class Fit(Estimated):
         }
         residual_sds = [self.sigma] if self.sigma else list(self.residual_sds.values())
         if self.solution.separated.any():
-            return Start(covariances, residual_sds, {}, {})
+            return WarmStart(covariances, residual_sds, {}, {})
         thresholds = dict(zip(self.threshold_names, self.parameters.thresholds, strict=True))
-        return Start(covariances, residual_sds, self.parameters.coefficients, thresholds)
+        return WarmStart(covariances, residual_sds, self.parameters.coefficients, thresholds)
 
     def means(self, *factors: str, weights: Weights = "equal", at: At | None = None) -> Estimates:
         """Estimated marginal means of each combination of `factors`, on the latent scale for a CLMM.

@@ -11,17 +11,15 @@ from ...stimuli.errors import InputError
 from ...stimuli.listing import some
 from .arithmetic import arithmetic
 from .arrays import Codes
-from .derived import derived_levels, settled, with_derived
-from .estimated import Observed
+from .estimated import CompleteRows
 from .families import Link
 from .fit import Fit
 from .fit_warning import FitWarning
-from .formula import Formula
-from .matrices import Matrices, build_design
-from .parsing import parse_formula
-from .response import pose_continuous, pose_ordinal
-from .structure import Structure
-from .variables import (
+from .formulas.derived import derived_levels, settled, with_derived
+from .formulas.formula import Formula
+from .formulas.matrices import Matrices, build_design
+from .formulas.parsing import parse_formula
+from .formulas.variables import (
     Factor,
     Levels,
     as_covariate,
@@ -31,6 +29,8 @@ from .variables import (
     require,
     residual_factor,
 )
+from .optimiser.response import pose_continuous, pose_ordinal
+from .optimiser.structure import Structure
 
 MAX_CATEGORIES = 101
 MAX_RESIDUAL_SDS = 40
@@ -67,7 +67,9 @@ def clmm(
     response = _categories(column, derived_levels(parsed, levels), notes)
     with arithmetic():
         posed = pose_ordinal(Structure(design, exact or not reml), response.codes, link, reml)
-    return Fit(Observed(design, response, notes), posed, start.as_start() if start else None, exact, started)
+    return Fit(
+        CompleteRows(design, response, notes), posed, start.as_start() if start else None, exact, started
+    )
 
 
 def lmm(
@@ -99,7 +101,7 @@ def lmm(
         posed = pose_continuous(
             Structure(design, exact or not reml), values, _residual_codes(design, residual_by), reml
         )
-    observed = Observed(design, values, notes, residual_by)
+    observed = CompleteRows(design, values, notes, residual_by)
     return Fit(observed, posed, start.as_start() if start else None, exact, started)
 
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from ...stimuli.errors import InputError
 from .arrays import Codes, Floats
-from .fixed_columns import FixedColumns
-from .matrices import Matrices
-from .solution import Solution
-from .uncertain import Uncertain
+from .formulas.matrices import Matrices
+from .optimiser.fixed_columns import FixedColumns
+from .optimiser.solution import Solution
+from .optimiser.uncertain import Uncertain
 
 MOST_FAILED = 0.1
 """If a larger share of refits has no estimate, those that have one are no fair sample, and give no test."""

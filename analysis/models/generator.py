@@ -11,11 +11,11 @@ from numpy.typing import ArrayLike, NDArray
 from ...stimuli.errors import InputError
 from ...stimuli.listing import some
 from .arrays import Floats
-from .derived import settled
 from .families import Link
-from .matrices import Matrices, build_design
-from .parsing import parse_formula
-from .variables import Levels, complete_columns, require, residual_factor
+from .formulas.derived import settled
+from .formulas.matrices import Matrices, build_design
+from .formulas.parsing import parse_formula
+from .formulas.variables import Levels, complete_columns, require, residual_factor
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ import numpy as np
 
 from .arrays import Floats
 from .families import Continuous
-from .matrices import Matrices
-from .objective import Objective
+from .formulas.matrices import Matrices
+from .optimiser.objective import Objective
 
 RESIDUAL = "the residual"
 DEPENDENT = 1e-10

@@ -12,10 +12,10 @@ from .arithmetic import arithmetic
 from .arrays import Codes, Floats
 from .estimated import TOLERANCE
 from .fit import Fit
+from .formulas.variables import Factor
 from .identification import beyond, patterns_of, vectors_needed
-from .objective import Objective
-from .restarts import highest_optimum
-from .variables import Factor
+from .optimiser.objective import Objective
+from .optimiser.restarts import highest_optimum
 
 ROUNDING = 1e-20
 

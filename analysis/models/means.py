@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from .arrays import Floats
-from .coding import term_columns
-from .derived import with_derived
-from .matrices import Matrices
+from .formulas.coding import term_columns
+from .formulas.derived import with_derived
+from .formulas.matrices import Matrices
+from .formulas.variables import Factor, as_covariate, as_factor, complete_columns, require
 from .reference_grid import ReferenceGrid, Weights, size_of
-from .variables import Factor, as_covariate, as_factor, complete_columns, require
 
 
 class MarginalMeans(NamedTuple):

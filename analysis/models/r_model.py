@@ -8,8 +8,8 @@ import pandas as pd
 
 from .arrays import Floats
 from .fit import Fit
-from .formula import Effects, quote
-from .variables import Factor, residual_factor
+from .formulas.formula import Effects, quote
+from .formulas.variables import Factor, residual_factor
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ import numpy as np
 
 from ...stimuli.errors import InputError
 from .arrays import Codes, Floats
-from .matrices import Matrices
-from .variables import Factor, at_rows, determines, representatives, require
+from .formulas.matrices import Matrices
+from .formulas.variables import Factor, at_rows, determines, representatives, require
 
 Weights = Literal["equal", "proportional"]
 At = Mapping[str, float | Sequence[float]]

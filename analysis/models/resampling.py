@@ -13,10 +13,10 @@ from .fit import Fit
 from .fit_warning import NOT_CONVERGED
 from .fixed_effects import Bootstrap
 from .generator import Population
-from .optimum import Optimum
-from .response import pose_continuous, pose_ordinal
-from .structure import Structure
-from .uncertain import Uncertain
+from .optimiser.optimum import Optimum
+from .optimiser.response import pose_continuous, pose_ordinal
+from .optimiser.structure import Structure
+from .optimiser.uncertain import Uncertain
 
 BATCH = 20
 MAX_DRAWS = 100_000

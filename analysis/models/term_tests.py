@@ -7,9 +7,9 @@ import pandas as pd
 
 from .estimates import Estimates
 from .fixed_effects import FixedEffects
+from .formulas.variables import Factor
 from .means import marginal_means
 from .reference_grid import At, ReferenceGrid
-from .variables import Factor
 
 COLUMNS = ["term", "statistic", "df", "denominator_df", "p"]
 ROUNDING = 1e-9

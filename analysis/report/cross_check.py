@@ -13,7 +13,7 @@ import pandas as pd
 from ...stimuli.errors import UnavailableError
 from ...stimuli.progress import Progress
 from ..models import Fit, RModel, r_model
-from ..models.formula import quote
+from ..models.formulas.formula import quote
 from ..results import FittedModel, Report, Section, Table
 from .findings import Finding
 from .r_script import by_method_of_r

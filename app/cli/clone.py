@@ -10,7 +10,7 @@ from .arguments import StudyPath
 from .console import progress, warn
 
 if TYPE_CHECKING:
-    from ..speech.clones import Job
+    from ..speech.clones import CloneJob
     from ..speech.script import Script
 
 Prompts = Annotated[
@@ -82,7 +82,7 @@ def command(
     _run(script, jobs)
 
 
-def _show_plan(script: "Script", jobs: list["Job"]) -> None:
+def _show_plan(script: "Script", jobs: list["CloneJob"]) -> None:
     for job in jobs:
         if not (outgoing := job.outgoing):
             print(f"{job.system}: nothing to send.")
@@ -109,7 +109,7 @@ def _ask_for_consent() -> None:
     raise InputError("Nothing was sent. Answer y, or give --consented, once the speakers have consented.")
 
 
-def _run(script: "Script", jobs: list["Job"]) -> None:
+def _run(script: "Script", jobs: list["CloneJob"]) -> None:
     problems: list[str] = []
     try:
         with script.fix():

@@ -44,14 +44,14 @@ def command(
     Example: soundalike embed my-study --encoder ecapa --encoder resemblyzer
     """
     from ...analysis.acoustics.encoders import find_encoder
-    from ...analysis.acoustics.speakers import Sampling
+    from ...analysis.acoustics.speakers import TokenSampling
     from ...analysis.acoustics.tokens import Tokeniser
     from ..speech import embedding
     from ..workspace.provenance import stale_results
     from ..workspace.study import load_study
 
     tokeniser = Tokeniser(token_seconds, hop_seconds, frame_ms, frame_shift_ms, speech_db, speech_share)
-    sampling = Sampling(tokeniser, max_tokens, seed, join)
+    sampling = TokenSampling(tokeniser, max_tokens, seed, join)
     study = load_study(folder)
     embedding.require_originals_and_clones(study)
     chosen = [find_encoder(name) for name in encoders or ["ecapa"]]

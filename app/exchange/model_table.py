@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from ...analysis.models import FitWarning
-from ...analysis.models.formula import Formula
+from ...analysis.models.formulas.formula import Formula
 from ...stimuli.errors import InputError
 from ...stimuli.listing import some
 from .codebook import read_codebook

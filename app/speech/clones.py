@@ -24,7 +24,7 @@ from .script import Script, exclusively
 VENDORS: dict[str, type[Vendor]] = {"elevenlabs": ElevenLabs, "minimax": MiniMax}
 
 
-class Job(ABC):
+class CloneJob(ABC):
     def __init__(self, script: Script, system: str, model: str, settings: Mapping[str, Any]) -> None:
         self.script, self.system, self.model, self.settings = script, system, model, settings
         self.missing = script.missing(system, model, settings)
@@ -72,7 +72,7 @@ class Job(ABC):
         return len(usable), problems
 
 
-class VendorJob(Job):
+class VendorJob(CloneJob):
     def __init__(self, script: Script, system: str, model: str) -> None:
         vendor = VENDORS[system](model, script.audio.sample_rate)
         super().__init__(script, system, vendor.model, vendor.settings)
@@ -124,7 +124,7 @@ class VendorJob(Job):
         return self.batch.download_of(prompt, self.script.enrolments[prompt.speaker])
 
 
-class PackJob(Job):
+class PackJob(CloneJob):
     def __init__(self, script: Script, system: str, model: str) -> None:
         self.pack = Pack(system, script.work / safe_name(system))
         super().__init__(script, system, model or self.pack.model, {"made": "by hand, from a work pack"})
@@ -146,9 +146,9 @@ class PackJob(Job):
         return self.pack.collect(self.missing, self.script.enrolments)
 
 
-def jobs_for(script: Script, systems: Sequence[str]) -> list[Job]:
+def jobs_for(script: Script, systems: Sequence[str]) -> list[CloneJob]:
     """Each of `systems` is NAME or NAME:MODEL. A name without an API gets a work pack."""
-    jobs: dict[str, Job] = {}
+    jobs: dict[str, CloneJob] = {}
     packs = {file.parent.name.casefold(): file.parent.name for file in script.work.glob("*/README.txt")}
     for typed in systems:
         name, _, model = (part.strip() for part in typed.partition(":"))

@@ -7,7 +7,7 @@ import pandas as pd
 from ...analysis.acoustics.cache import Cache
 from ...analysis.acoustics.encoders.base import Encoder
 from ...analysis.acoustics.pairs import pair_distances
-from ...analysis.acoustics.speakers import Sampling, speaker_distances
+from ...analysis.acoustics.speakers import TokenSampling, speaker_distances
 from ...stimuli.errors import InputError
 from ...stimuli.manifest import ORIGINAL
 from ...stimuli.progress import Progress
@@ -27,7 +27,7 @@ def require_originals_and_clones(study: Study) -> None:
 
 
 def embed_study(
-    study: Study, encoder: Encoder, sampling: Sampling, progress: Progress, *, keep_others: bool
+    study: Study, encoder: Encoder, sampling: TokenSampling, progress: Progress, *, keep_others: bool
 ) -> pd.DataFrame:
     """Put this encoder's rows in both tables, in place of any that it had. Returns its rows by speaker."""
     earlier = {result: result.read(study) for result in (DISTANCES, PAIR_DISTANCES) if keep_others}
@@ -51,7 +51,7 @@ def _beside(new: pd.DataFrame, earlier: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(tables.values(), ignore_index=True)
 
 
-def shortfalls(study: Study, distances: pd.DataFrame, sampling: Sampling) -> list[str]:
+def shortfalls(study: Study, distances: pd.DataFrame, sampling: TokenSampling) -> list[str]:
     """A sentence for each speaker who lacks a distance, then the remedy."""
     sentences = [
         f"Speaker {speaker}: {'; '.join(lacks)}."

@@ -12,7 +12,7 @@ from scipy.spatial.distance import cdist, cosine, pdist
 from soundalike.analysis.acoustics.cache import Cache
 from soundalike.analysis.acoustics.encoders.base import Encoder
 from soundalike.analysis.acoustics.pairs import pair_distances, speaker_similarity
-from soundalike.analysis.acoustics.speakers import Sampling, speaker_distances
+from soundalike.analysis.acoustics.speakers import TokenSampling, speaker_distances
 from soundalike.analysis.acoustics.tokens import Tokeniser
 from soundalike.stimuli.errors import UnavailableError
 from soundalike.stimuli.progress import silent
@@ -50,7 +50,7 @@ class Bench:
         return pd.DataFrame(self.rows, columns=columns)
 
     def measure(self, **sampling):
-        return speaker_distances(self.recordings, self.encoder, Sampling(**sampling), self.cache).iloc[0]
+        return speaker_distances(self.recordings, self.encoder, TokenSampling(**sampling), self.cache).iloc[0]
 
     def tokens(self, *names):
         samples = np.concatenate([self.audio[name] for name in names])

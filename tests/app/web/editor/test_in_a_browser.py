@@ -89,12 +89,13 @@ class Experimenter:
         return self.reads("Read the report")
 
 
-def walk(lab, server, new_page, recordings: Path):
+def walk(lab, server, new_page, recordings: Path, speed=2):
+    """Listeners play the sounds at `speed`, which a real study's clock allows only if they are short."""
     screens, server.origin = set(), server.url.rstrip("/")
 
     def listen(study, link=None):
         server.folder = lab.study(study)
-        given = take_study(new_page(**PHONE), server, link=link or f"{server.origin}/s/{study}/")
+        given = take_study(new_page(**PHONE, speed=speed), server, link=link or f"{server.origin}/s/{study}/")
         assert [each.step.kind for each in given].count("test") == 2
 
     ana = Experimenter(new_page(**DESKTOP), server, screens)
@@ -116,7 +117,7 @@ def walk(lab, server, new_page, recordings: Path):
     ana.publishes()
     listen("paper")
     report = ana.makes_the_report()
-    assert "Of 1 listener who began" in report
+    assert "1 was retained" in report
     assert "simulated rehearsal data" not in report
 
     ana.press("ana", "link")

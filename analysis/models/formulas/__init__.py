@@ -1,0 +1,1 @@
+"""From the text of a formula and a table to model matrices."""
