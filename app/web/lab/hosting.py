@@ -61,7 +61,9 @@ class Lab:
         """Of those whose folders are there: each study's name, and whether it is archived."""
         with self.store.read() as transaction:
             archived = members.enrolled(transaction)
-        return {name: archived[name] for name in archived if self.folder.study(name).root.is_dir()}
+        # A Mac or Windows would also find a renamed folder by its old name, if only the case has changed.
+        folders = {path.name for path in self.folder.root.iterdir() if path.is_dir()}
+        return {name: archived[name] for name in archived if name in folders}
 
     def open(self, name: str, *, publish: bool = True) -> Hosted | None:
         """Also tries a broken study again, and one whose folder was replaced. `name` is enrolled."""
