@@ -61,7 +61,7 @@ def newest_draft(transaction: Transaction) -> int | None:
 
 def add_draft(transaction: Transaction, design: Design) -> int:
     version, snapshot = newest_draft(transaction), design.model_dump_json()
-    if version is None or not transaction.design(version).is_same_as(design):
+    if version is None or not design.is_same_as(transaction.design(version)):
         version = _FIRST_DRAFT if version is None else version + 1
         transaction.execute(insert(designs), {"version": version, "created_at": 0, "snapshot": snapshot})
     return version
@@ -72,7 +72,7 @@ def add_version(transaction: Transaction, design: Design, choices: Choices, acco
     version = transaction.latest_version() or 0
     previous = transaction.design(version) if version else None
     snapshot = design.model_dump_json()
-    if previous and previous.is_same_as(design):
+    if previous and design.is_same_as(previous):
         return version
     version += 1
     transaction.execute(

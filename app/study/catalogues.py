@@ -100,18 +100,22 @@ class Translation:
     own: frozenset[tuple[str, str]] = frozenset()
     """Each English with its translation."""
 
+    @classmethod
+    def of(cls, language: str, own: Words) -> "Translation":
+        return cls(language, frozenset(own.items()))
+
     @cached_property
-    def _own_words(self) -> Words:
+    def own_words(self) -> Words:
         return dict(self.own)
 
     def get(self, english: str) -> str | None:
         """None if it has not been translated."""
-        if english in self._own_words:
-            return self._own_words[english]
+        if english in self.own_words:
+            return self.own_words[english]
         if (shipped := shipped_for(self.language)) is None:
             return None
         return english if shipped == "en" else _shipped_words(shipped).get(english)
 
 
 def translations_of(languages: tuple[str, ...], catalogues: Mapping[str, Words]) -> dict[str, Translation]:
-    return {code: Translation(code, frozenset(catalogues.get(code, {}).items())) for code in languages}
+    return {code: Translation.of(code, catalogues.get(code, {})) for code in languages}

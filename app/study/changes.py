@@ -121,10 +121,10 @@ def other_differences(old: Design, new: Design) -> list[str]:
         notes.append(f"New listeners get {_count(added)} more.")
     if removed := len(old.recordings) - kept:
         notes.append(f"New listeners get {_count(removed)} fewer. Answers already given about them stay.")
-    before, after = old.as_shown().settings, new.as_shown().settings
+    before, after = old.offered_settings, new.offered_settings
     for name in Settings.model_fields:
         if getattr(before, name) != getattr(after, name):
             notes.append(_EFFECTS.get(name, f"The setting {name} changes."))
-    if old.catalogues != new.catalogues:
+    if new.rewords_pages_of(old):
         notes.append("The study's own translations change, for new listeners.")
     return notes

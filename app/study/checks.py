@@ -31,8 +31,8 @@ def wording_problems(settings: Settings) -> Iterator[Problem]:
         if stock:
             yield setting_problem(
                 f"`{language}` lacks {counted(len(stock), 'translation')} of the study's stock wording: "
-                f"{quoted(stock)}. Fill in locale/{language}.po, which `soundalike translate STUDY "
-                f"{language}` writes. Soundalike comes with {listed(SHIPPED)}.",
+                f"{quoted(stock)}. Translate locale/{language}.po, which you get from `soundalike translate "
+                f"STUDY {language}` or under Try it in the editor. Soundalike comes with {listed(SHIPPED)}.",
                 *("languages", number),
             )
         for key, text in lacking:

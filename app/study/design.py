@@ -13,7 +13,7 @@ from .questions.base import Question
 from .recording import Recording, Stimulus
 from .settings import Block, Settings
 from .slots import Presented, Slot
-from .wording import Language, Text, with_each_text
+from .wording import Language, StockText, Text, parts_of, with_each_text
 
 
 class Design(Model):
@@ -46,14 +46,28 @@ class Design(Model):
     def translations(self) -> dict[Language, Translation]:
         return translations_of(self.settings.languages, self.catalogues)
 
-    def as_shown(self) -> "Design":
-        """For comparing designs: without the wording in languages that the study does not offer."""
+    @property
+    def offered_settings(self) -> Settings:
+        """Without the wording in languages that the study does not offer."""
         languages = self.settings.languages
-        settings = with_each_text(self.settings, lambda text: Text({code: text[code] for code in languages}))
-        return self.model_copy(update={"settings": settings})
+        return with_each_text(self.settings, lambda text: Text({code: text[code] for code in languages}))
 
-    def is_same_as(self, other: "Design") -> bool:
-        return self.as_shown().model_dump_json() == other.as_shown().model_dump_json()
+    def rewords_pages_of(self, stored: "Design") -> bool:
+        """Whether the catalogues differ in any words but those that the settings hold written out."""
+        in_settings = {part.english for _, part in parts_of(self.settings) if isinstance(part, StockText)}
+        for language in self.settings.languages:
+            old, new = stored.catalogues.get(language, {}), self.catalogues.get(language, {})
+            if any(english not in in_settings for english, _ in old.items() ^ new.items()):
+                return True
+        return False
+
+    def is_same_as(self, stored: "Design") -> bool:
+        """In all that a listener meets, and that the export tells."""
+        new, old = (
+            design.model_copy(update={"settings": design.offered_settings, "catalogues": {}})
+            for design in (self, stored)
+        )
+        return new.model_dump_json() == old.model_dump_json() and not self.rewords_pages_of(stored)
 
     @cached_property
     def blocks(self) -> dict[str, Block]:

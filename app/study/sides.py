@@ -10,8 +10,9 @@ from collections.abc import Sequence
 from .numerals import own_values
 
 _BOTH_SIDES = re.compile(
-    r"(?<![a-z])A\s*(?:and|&|和|与|及)\s*(?:recording|sample|clip|voice|录音)?\s*B(?![a-z])"
-    r"|first and (?:the )?second",
+    r"(?<![a-z])A\s*(?:and|&|和|与|與|及|と|y)\s*"
+    r"(?:recording|sample|clip|voice|录音|錄音|音声|la|la grabación)?\s*B(?![a-z])"
+    r"|first and (?:the )?second|[一1]\s*(?:つ|番)目と[二2]\s*(?:つ|番)目|la primera y la segunda",
     re.IGNORECASE,
 )
 _ONE_SIDE = re.compile(
@@ -19,13 +20,15 @@ _ONE_SIDE = re.compile(
     r"|(?i:\b(?:first|second|former|latter|left|right|upper|lower|top|bottom) "
     r"(?:one|recording|voice|sound|clip|sample|speaker|utterance|is|was|sounds)\b"
     r"|\bthe (?:first|second|former|latter)\b(?! time| impression))"
-    r"|第[一二12]\s*[个段条句]|前者|后者|[前后]一[个段条句]|[左右]边"
+    r"|第[一二12]\s*[个個段条句]|前者|[后後]者|[前后後]一[个個段条句]|[左右][边邊]|[一二12]\s*(?:つ|番)目"
+    r"|(?i:\b(?:la|el) (?:primer[ao]?|segund[ao]) (?:grabación|voz|audio|muestra)\b)"
 )
 _OPPOSITES = (
     (r"\bbetter\b", r"\bworse\b"),
     (r"\bmore\b", r"\bless\b"),
     (r"\bfirst\b", r"\bsecond\b"),
-    (r"更好|较好|稍好|略好|好得多|好很多|好一些", r"更差|较差|稍差|略差|差得多|差很多|差一些"),
+    (r"\bmejor\b", r"\bpeor\b"),
+    (r"更好|[较較]好|稍好|略好|好得多|好很多|好一些", r"更差|[较較]差|稍差|略差|差得多|差很多|差一些"),
 )
 
 

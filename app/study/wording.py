@@ -91,7 +91,10 @@ class StockText(Text):
         return self.root.get(language) or Translation(language).get(self.english)
 
     def translated(self, translations: Mapping[Language, Translation]) -> "StockText":
-        return self.of(self.english, {code: each.get(self.english) for code, each in translations.items()})
+        words = {
+            code: each.own_words.get(self.english) or self.given(code) for code, each in translations.items()
+        }
+        return self.of(self.english, words)
 
 
 def stock(english: str) -> StockText:

@@ -53,7 +53,7 @@ def draft_of(store: Store, study: Study) -> Draft:
         if (version := transaction.latest_version()) is None:
             return Draft(study, 0, True, [], [])
         old, new, begun = transaction.design(version), study.design, has_listeners(transaction)
-    differs = not old.is_same_as(new)
+    differs = not new.is_same_as(old)
     changes = changes_between(old, new) if differs and begun else []
     return Draft(study, version, differs, changes, other_differences(old, new))
 

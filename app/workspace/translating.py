@@ -66,22 +66,30 @@ def _faults(entry: Message, first: Message) -> Iterator[str]:
         yield f"differs from the one at line {first.lineno}. Remove one of the two entries."
 
 
-def read_catalogues(folder: StudyFolder, languages: Sequence[Language]) -> dict[Language, Words]:
-    """What the study has translated or reworded, for those of its languages where there is anything."""
-    catalogues: dict[Language, Words] = {}
+def _read(path: Path) -> Words:
+    entries = [entry for entry in _entries(path) if is_translated(entry) and entry.id in stock_wording()]
     problems: list[Problem] = []
-    for language in languages:
-        path, first = folder.catalogue(language), dict[object, Message]()
-        entries = [each for each in _entries(path) if is_translated(each) and each.id in stock_wording()]
-        for entry in entries:
-            for fault in _faults(entry, first.setdefault(entry.id, entry)):
-                message = f"the translation of {quoted([str(entry.id)])} {fault}"
-                problems.append(Problem(message, str(path), line=entry.lineno))
-        if entries:
-            catalogues[language] = dict(sorted(words_of(entries).items()))
+    first: dict[object, Message] = {}
+    for entry in entries:
+        for fault in _faults(entry, first.setdefault(entry.id, entry)):
+            message = f"the translation of {quoted([str(entry.id)])} {fault}"
+            problems.append(Problem(message, str(path), line=entry.lineno))
     if problems:
         raise InputError(*problems)
-    return catalogues
+    return dict(sorted(words_of(entries).items()))
+
+
+def read_catalogues(folder: StudyFolder, languages: Sequence[Language]) -> dict[Language, Words]:
+    """What the study has translated or reworded, for those of its languages where there is anything."""
+    return {language: words for language in languages if (words := _read(folder.catalogue(language)))}
+
+
+def adopt_catalogue(folder: StudyFolder, language: Language, file: Path) -> list[str]:
+    """Replace the study's catalogue, unless `file` is faulty. Returns what is still untranslated."""
+    if not (words := _read(file)):
+        raise InputError(Problem("it translates none of the wording, so nothing was replaced.", str(file)))
+    _save(folder, language, _text_of(file))
+    return untranslated(Translation.of(language, words))
 
 
 def untranslated(translation: Translation) -> list[str]:
@@ -110,26 +118,35 @@ def _entry(english: str, words: str, comments: Sequence[str]) -> str:
     return "\n".join(["", *lines, ""])
 
 
-def _append(folder: StudyFolder, language: Language, entries: Sequence[str]) -> None:
+def _with_entries(folder: StudyFolder, language: Language, entries: Sequence[str]) -> str:
     """What the file holds stays as it is, with its order and its translator's comments."""
     path = folder.catalogue(language)
-    if entries:
-        start = _text_of(path).rstrip("\n") + "\n" if path.exists() else _HEADER.format(language=language)
-        path.parent.mkdir(exist_ok=True)
-        write_atomically(path, "".join([start, *entries]).encode())
+    start = _text_of(path).rstrip("\n") + "\n" if path.exists() else _HEADER.format(language=language)
+    return "".join([start, *entries])
 
 
-def write_catalogue(folder: StudyFolder, language: Language) -> list[str]:
-    """Give the language's file an empty entry for all wording that has none. Returns what is untranslated."""
-    present, shipped = _entries(folder.catalogue(language)), Translation(language)
-    known, entries = {entry.id for entry in present}, []
+def _save(folder: StudyFolder, language: Language, text: str) -> None:
+    folder.locale.mkdir(exist_ok=True)
+    write_atomically(folder.catalogue(language), text.encode())
+
+
+def catalogue_to_translate(folder: StudyFolder, language: Language) -> str:
+    """The study's catalogue, with an empty entry for all the wording that has none."""
+    known, shipped = {entry.id for entry in _entries(folder.catalogue(language))}, Translation(language)
+    entries = []
     for english, notes in stock_wording().items():
         if english not in known:
             words = shipped.get(english)
             default = [f"If left empty: {words}"] if words and words != english else []
             entries.append(_entry(english, "", [*notes, *default]))
-    _append(folder, language, entries)
-    return untranslated(Translation(language, frozenset(words_of(present).items())))
+    return _with_entries(folder, language, entries)
+
+
+def write_catalogue(folder: StudyFolder, language: Language) -> list[str]:
+    """Returns what is still untranslated."""
+    _save(folder, language, catalogue_to_translate(folder, language))
+    words = words_of(_entries(folder.catalogue(language)))
+    return untranslated(Translation.of(language, words))
 
 
 def keep_released_chinese(folder: StudyFolder, design: Design) -> None:
@@ -146,4 +163,5 @@ def keep_released_chinese(folder: StudyFolder, design: Design) -> None:
         for english, words in words_of(shipped_entries("0.1.0/zh")).items()
         if (english, words) in shown and english not in own
     ]
-    _append(folder, "zh", entries)
+    if entries:
+        _save(folder, "zh", _with_entries(folder, "zh", entries))

@@ -18,6 +18,7 @@ from .settings_file import SettingsFile, replace_settings
 from .starter import Starter, copy_study, make_study
 from .study import Study, load_checked
 from .switching import with_template
+from .translating import catalogue_notes
 
 
 @dataclass(frozen=True)
@@ -83,4 +84,11 @@ class Workspace:
                 require_kind(study.folder, rehearsal=study.settings.rehearsal)
         except InputError as error:
             return Readiness(None, error.problems)
-        return Readiness(study, notes=(*design_notes(study.design), *cautions(study)))
+        return Readiness(
+            study,
+            notes=(
+                *design_notes(study.design),
+                *catalogue_notes(study.folder, study.design),
+                *cautions(study),
+            ),
+        )
