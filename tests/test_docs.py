@@ -88,7 +88,7 @@ def test_python_examples_run(page, tmp_path):
     assert done.returncode == 0, done.stderr
 
 
-@pytest.mark.parametrize("page", ["study-yaml", "exclusions"])
+@pytest.mark.parametrize("page", ["study-yaml", "exclusions", "tests"])
 def test_settings_examples_are_valid(page):
     (example,) = examples(page, "yaml")
     assert parse_yaml(example, Settings, name=page).blocks
