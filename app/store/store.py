@@ -29,7 +29,8 @@ T = TypeVar("T")
 
 def sign(secret: bytes, *parts: object) -> str:
     """A hash of `parts` that only this study can make."""
-    return hmac.digest(secret, repr(parts).encode(), "sha256")[:16].hex()
+    # `hmac.digest` would hand the interpreter to another thread in the middle of every request.
+    return hmac.new(secret, repr(parts).encode(), "sha256").digest()[:16].hex()
 
 
 @contextmanager

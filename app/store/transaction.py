@@ -2,9 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeVar, cast
 
-from sqlalchemy import Connection, CursorResult, Executable, Row, func, select
+from sqlalchemy import ClauseElement, Connection, CursorResult, Executable, Row, func, select
+from sqlalchemy.engine.default import DefaultDialect
+from sqlalchemy.exc import DBAPIError
 
 from ..study.design import Design
 from .tables import designs
@@ -15,6 +18,12 @@ Parameters = Mapping[str, Any] | Sequence[Mapping[str, Any]]
 _NEWEST_DESIGN = select(func.max(designs.c.version))
 _LATEST_VERSION = _NEWEST_DESIGN.where(designs.c.version > 0)
 """Drafts that were previewed have versions below 0."""
+_NAMED_PARAMETERS = {"sqlite": "named", "postgresql": "pyformat"}
+
+
+@cache
+def _sql(statement: ClauseElement, dialect: type[DefaultDialect]) -> str:
+    return str(statement.compile(dialect=dialect(paramstyle=_NAMED_PARAMETERS[dialect.name])))
 
 
 @dataclass(frozen=True)
@@ -28,6 +37,25 @@ class Transaction:
         self, statement: Executable, parameters: Parameters | None = None
     ) -> CursorResult[*tuple[Any, ...]]:
         return self.connection.execute(statement, parameters)
+
+    def directly(self, statement: ClauseElement, parameters: Parameters) -> Sequence[Sequence[Any]]:
+        """Like `execute` at a third of the cost, for the constant statements that saving answers needs.
+
+        The driver gets `parameters` as they are, so they must hold every value, and none may need converting.
+        Rows come back as plain tuples, in which SQLite's booleans are 0 and 1.
+        """
+        dialect = self.connection.dialect
+        sql, cursor = _sql(statement, type(dialect)), self.connection.connection.cursor()
+        try:
+            if isinstance(parameters, Mapping):
+                cursor.execute(sql, parameters)
+            else:
+                cursor.executemany(sql, parameters)
+            return cursor.fetchall() if cursor.description else ()
+        except dialect.loaded_dbapi.Error as error:
+            raise DBAPIError(sql, None, error) from error
+        finally:
+            cursor.close()
 
     def rows(
         self, shape: type[Record], statement: Executable, parameters: Parameters | None = None

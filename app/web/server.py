@@ -7,6 +7,7 @@ from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
+from starlette.routing import Route
 
 from ...stimuli.errors import InputError, UnavailableError
 from ..store.store import Store
@@ -17,6 +18,7 @@ from .dashboard.routes import study_dashboard
 from .guard import Guard
 from .listener import audio
 from .listener import routes as listener
+from .listener.answer_route import answer
 from .listener.arriving import lost
 from .site import CurrentSite, Hosted, UnpublishedError
 
@@ -81,7 +83,9 @@ def new_app(*routers: APIRouter) -> FastAPI:
 
 def study_app(*, in_lab: bool) -> FastAPI:
     """Serves whichever study a request's scope names, so all the studies of a lab share one."""
-    return new_app(listener.router, audio.router, study_dashboard(in_lab=in_lab))
+    app = new_app(listener.router, audio.router, study_dashboard(in_lab=in_lab))
+    app.routes.insert(0, Route("/api/{key}/{position}", answer, methods=["PUT"]))  # Tried in this order.
+    return app
 
 
 def create_app(store: Store, public_url: str | None = None) -> FastAPI:

@@ -141,7 +141,7 @@ def site_of(request: Request) -> Site:
     return hosted.site
 
 
-async def _site(request: Request) -> Site:
+async def current_site(request: Request) -> Site:
     hosted: Hosted = request.scope[HOSTED]
     # An attempt has a version of its own, so its answers and sounds need not wait for a look at the newest.
     in_attempt = "key" in request.path_params and hosted.site.published is not None
@@ -151,4 +151,4 @@ async def _site(request: Request) -> Site:
     return await run_in_threadpool(hosted.for_request, request)
 
 
-CurrentSite = Annotated[Site, Depends(_site)]
+CurrentSite = Annotated[Site, Depends(current_site)]

@@ -19,9 +19,11 @@ from .tallies import recount
 from .verdicts import listener_row, review
 
 _SAVE_ANSWERS = insert(answers)
-_SAVE_STEP = update(steps).where(
+_CHANGE_STEP = update(steps).where(
     steps.c.listener_id == bindparam("listener"), steps.c.position == bindparam("at")
 )
+_HOW = ("answered_at", "elapsed_ms", "listened_ms", "plays", "faults", "skipped")
+_SAVE_STEP = _CHANGE_STEP.values({name: bindparam(name) for name in _HOW})
 _ADVANCE = (
     update(listeners)
     .where(listeners.c.id == bindparam("listener"))
@@ -73,7 +75,7 @@ def submit(
             }
             for f, reply in replies
         ]
-        transaction.execute(_SAVE_ANSWERS, rows)
+        transaction.directly(_SAVE_ANSWERS, rows)
     how = {
         "answered_at": transaction.now,
         "elapsed_ms": submission.elapsed_ms,
@@ -82,9 +84,9 @@ def submit(
         "faults": ";".join(submission.faults) or None,
         "skipped": submission.skipped,
     }
-    transaction.execute(_SAVE_STEP, {"listener": listener_id, "at": position, **how})
+    transaction.directly(_SAVE_STEP, {"listener": listener_id, "at": position, **how})
     advance = {"next": position + 1, "now": transaction.now, "fault": int(bool(submission.faults))}
-    transaction.execute(_ADVANCE, {"listener": listener_id, **advance})
+    transaction.directly(_ADVANCE, {"listener": listener_id, **advance})
 
     if len(ahead) > 1 and not _may_change_standing(design, step, submission, listener):
         return place_from(transaction, listener_id, ahead[1:], 1)
@@ -116,7 +118,7 @@ def ask_again_about_headphones(transaction: Transaction, listener_id: int) -> Un
         transaction.execute(
             delete(answers).where(answers.c.listener_id == listener_id, answers.c.position == position)
         )
-        transaction.execute(_SAVE_STEP, {"listener": listener_id, "at": position, "answered_at": None})
+        transaction.execute(_CHANGE_STEP, {"listener": listener_id, "at": position, "answered_at": None})
         back = {"position": position, "seen_at": transaction.now, "sent_away_at": None}
         transaction.execute(update(listeners).where(listeners.c.id == listener_id), back)
         review(transaction, listener_id, present=True)

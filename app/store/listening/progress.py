@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, literal_column, select
 
 from ...study.design import Design
 from ...study.steps import Step
@@ -44,7 +44,7 @@ _AHEAD = (
     .join_from(listeners, steps)
     .where(
         listeners.c.id == bindparam("listener"),
-        steps.c.position.between(listeners.c.position, listeners.c.position + 2),
+        steps.c.position.between(listeners.c.position, listeners.c.position + literal_column("2")),
     )
     .order_by(steps.c.position)
 )
@@ -76,7 +76,7 @@ class Underway:
 
 def steps_ahead(transaction: Transaction, listener_id: int) -> Sequence[Ahead]:
     """The first three unanswered steps, each with the listener's standing."""
-    rows = transaction.execute(_AHEAD, {"listener": listener_id}).all()
+    rows = transaction.directly(_AHEAD, {"listener": listener_id})
     return [Ahead(step_of(row), *row[len(STEP_COLUMNS) :]) for row in rows]
 
 

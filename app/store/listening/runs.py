@@ -65,18 +65,18 @@ def add_steps(transaction: Transaction, listener_id: int, start: int, planned: S
 def load_run(transaction: Transaction, listener: Listener) -> Run:
     own = {"listener": listener.id}
     replies: defaultdict[int, dict[str, dict[int | None, Reply]]] = defaultdict(dict)
-    for position, question, slot, rating, response, number, responses in transaction.execute(_ANSWERS, own):
+    for position, question, slot, rating, response, number, responses in transaction.directly(_ANSWERS, own):
         reply = Reply(rating, response, number, tuple(json.loads(responses)) if responses else ())
         replies[position].setdefault(question, {})[None if slot == WHOLE_STEP else slot] = reply
     taken = []
-    for position, row in enumerate(transaction.execute(_STEPS, own).all()):
+    for position, row in enumerate(transaction.directly(_STEPS, own)):
         *_, number, answered_at, skipped, listened_ms, elapsed_ms, plays, faults = row
         taken.append(
             Taken(
                 step_of(row),
                 number=number,
                 answered_at=answered_at,
-                skipped=skipped,
+                skipped=bool(skipped),
                 listened_ms=listened_ms or 0,
                 elapsed_ms=elapsed_ms or 0,
                 plays=plays_of(plays),

@@ -70,9 +70,9 @@ def recount(transaction: Transaction, listener: Listener, run: Run, counted: str
             where = {"block": step.part, "stimulus": step.stimulus}
             rows.append({**where, "held": held, "retained": retained, "lead": held if in_order else -held})
     if rows:
-        transaction.execute(_ADD_TALLY, rows)
+        transaction.directly(_ADD_TALLY, rows)
     if sign and (ratings := [{**key, "answers": sign} for key in _ratings(run)]):
-        transaction.execute(_ADD_RATINGS, ratings)
+        transaction.directly(_ADD_RATINGS, ratings)
     transaction.execute(_SET_COUNTED, {"listener": listener.id, "counted": counted})
 
 

@@ -73,7 +73,7 @@ class State(BaseModel):
     steps: list[StepView] = []
     page: str | None = None
     """HTML to show where there is no step: consent, a notice, or the end."""
-    offered: list["State"] = []
+    offered: list["State"] = Field(default_factory=list)
     """With the page that asks who is there: the attempts that it offers."""
     shared: bool = False
     """With that page: more than one attempt was begun in this browser."""

@@ -1,16 +1,16 @@
-"""The routes of an attempt that has begun."""
+"""The routes of an attempt that has begun. Answers have `answer_route`."""
 
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Request
 
-from ...store.listening.answering import Submission, ask_again_about_headphones, submit
+from ...store.listening.answering import ask_again_about_headphones
 from ...store.listening.erasure import erase
 from ...store.listening.progress import place_of
 from ..site import CurrentSite
 from . import arriving
 from .pages import state_of
-from .protocol import FilledStep, State
+from .protocol import State
 from .visitors import listener_of
 
 router = APIRouter()
@@ -23,19 +23,6 @@ def resume(site: CurrentSite, request: Request, key: str) -> State:
     listener_id = listener_of(site, request, key)
     with site.store.read() as transaction:
         return state_of(site, key, place_of(transaction, listener_id))
-
-
-@router.put("/api/{key}/{position}")
-async def answer(
-    site: CurrentSite, request: Request, key: str, position: Position, given: FilledStep
-) -> State:
-    """Replies only once the answer is on disk."""
-    listener_id = listener_of(site, request, key)
-    submission = Submission(**vars(given))
-    place = await site.store.commit(
-        lambda transaction: submit(transaction, listener_id, position, submission)
-    )
-    return state_of(site, key, place)
 
 
 @router.post("/api/{key}/headphones")

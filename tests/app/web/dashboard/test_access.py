@@ -99,7 +99,9 @@ def routes_of(routes):
     contexts = list(iter_route_contexts(routes))
     assert [route.path for route in contexts if not route.methods] == ["/static"]
     found = [
-        (method, route.path, route.max_body_size) for route in contexts for method in route.methods or ()
+        (method, route.path, getattr(route, "max_body_size", None))
+        for route in contexts
+        for method in route.methods or ()
     ]
     return sorted(found, key=lambda route: route[1] == "/dashboard/sign-out")
 

@@ -77,3 +77,15 @@ def test_an_answer_is_saved_exactly_when_it_is_acknowledged(lab, body):
     else:
         assert not saved
         assert body != ANSWER
+
+
+@pytest.mark.parametrize(
+    ("position", "content"),
+    [("0", b""), ("0", b"{"), ("0", b"\xff"), ("0", b"[" * 10**5), ("-1", b"{}"), ("9" * 5000, b"{}")],
+    ids=["empty", "cut off", "not text", "nested", "negative step", "endless step"],
+)
+def test_an_answer_that_cannot_be_read_is_refused(lab, position, content):
+    arrive(lab)
+    key = send(lab, "POST", "/api/consent", CONSENT).json()["key"]
+    assert lab.browser.put(f"/api/{key}/{position}", content=content).status_code == 422
+    assert lab.browser.get(f"/api/{key}").json()["position"] == 0
