@@ -4,6 +4,7 @@ The routes are found from the application, so a new one is covered without a lin
 """
 
 import re
+import time
 from collections import defaultdict
 from contextlib import ExitStack
 from types import SimpleNamespace
@@ -148,6 +149,9 @@ def test_no_route_of_a_study_gives_anybody_what_is_not_theirs(serving, request):
     study.listening.take(1, until="test", behave=typing)
     owner.make("csv")
     owner.make("backup")
+    jobs.Runner(site.store.folder, downloads.download_job(site.store.folder, "rehearsal")).start()
+    while jobs.status(site.store.folder, "rehearsal").running:
+        time.sleep(0.05)
     assert analyst.get("/downloads/backup/made.zip").status_code == 403
     assert analyst.post("/downloads/backup").status_code == 403
 
