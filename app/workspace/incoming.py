@@ -46,7 +46,11 @@ def _is_plain(part: str) -> bool:
 def is_wanted(path: PurePosixPath) -> bool:
     """Audio or a table, and not one of the hidden files that a Mac puts beside them."""
     hidden = any(part.startswith((".", "__MACOSX")) for part in path.parts)
-    return not hidden and path.suffix.lower() in (*SUFFIXES, *TABLE_SUFFIXES)
+    return not hidden and _has_wanted_suffix(path.name)
+
+
+def _has_wanted_suffix(name: str) -> bool:
+    return name.lower().endswith((*SUFFIXES, *TABLE_SUFFIXES))
 
 
 @dataclass(frozen=True)
@@ -98,6 +102,7 @@ class Incoming:
             raise InputError(f"{path} is over the limit of {MOST_TABLE_BYTES // 10**6} MB for a table.")
         target = self.root / path
         try:
+            self._require_own_spelling(path)
             target.parent.mkdir(parents=True, exist_ok=True)
             is_new = not target.exists()
             received.replace(target)
@@ -105,6 +110,19 @@ class Incoming:
             raise InputError(f"{path} names both a file and a folder. Rename one.") from None
         if is_new:
             (self.root / ".count").write_text(str(self._count() + 1))
+
+    def _require_own_spelling(self, path: PurePosixPath) -> None:
+        """A Mac or Windows would let `S1/a.wav` replace `s1/a.wav`, or put `S1/b.wav` beside it."""
+        parent = self.root
+        for part in path.parts:
+            if not (parent / part).exists():
+                return
+            if part not in (unicodedata.normalize("NFC", child.name) for child in parent.iterdir()):
+                raise InputError(
+                    f"{path}: another upload differs from {part} only in capital letters, which this "
+                    "computer does not tell apart. Rename one."
+                )
+            parent /= part
 
     def _count(self) -> int:
         """Kept in a file, since counting anew for each of thousands of uploads would take minutes."""
@@ -120,7 +138,9 @@ class Incoming:
         unpacking = archive.with_name(f"{archive.name}-member")
         try:
             with ZipFile(archive, metadata_encoding="utf-8") as zipped:
-                files = [(plain_path(each.filename), each) for each in zipped.infolist() if not each.is_dir()]
+                # Other files may have any name, as the icon of a Mac's folder has a line break in its own.
+                members = [each for each in zipped.infolist() if _has_wanted_suffix(each.filename)]
+                files = [(plain_path(each.filename), each) for each in members]
                 wanted = [(name, member) for name, member in files if is_wanted(name)]
                 self._require_room(len(wanted))
                 # No more is read of a member than it declares, so the declared sizes can be trusted.

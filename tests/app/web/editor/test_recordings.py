@@ -38,7 +38,7 @@ def correct(editor, **form):
 
 
 def test_a_zip_is_labelled_corrected_heard_and_added_and_can_be_corrected_again(editor, tones):
-    litter = {"__MACOSX/demo/._ferry.wav": b"x", "demo/notes.html": b"<script>"}
+    litter = {"__MACOSX/demo/._ferry.wav": b"x", "demo/notes.html": b"<script>", "demo/Icon\r": b""}
     send(editor, {"voices.zip": zipped(tones | litter)})
     assert list(editor.get("/edit/uploads").json()) == sorted(tones)
     editor.do("/edit/uploads/label", patterns="{speaker}/{system}/{item}.wav")
