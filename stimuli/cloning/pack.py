@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..file_names import same_name_key
 from ..files import safe_name, write_atomically
 from .enrolment import Enrolment
 from .prompts import Prompt, by_speaker
@@ -46,7 +47,7 @@ class Pack:
             if not saved or not self._enrolment_file(speaker).exists():
                 write_atomically(self._enrolment_file(speaker), enrolments[speaker].wav)
             for prompt in own:
-                if self.lacks(prompt) or self._text_file(prompt).stem.casefold() not in saved:
+                if self.lacks(prompt) or same_name_key(self._text_file(prompt).stem) not in saved:
                     write_atomically(self._text_file(prompt), prompt.text.encode())
         write_atomically(self.folder / "README.txt", INSTRUCTIONS.format(system=self.system).encode())
         if model:
@@ -64,14 +65,14 @@ class Pack:
                     f"{enrolment} is no longer the study's segment. Empty {self._downloads(speaker)}."
                 )
                 continue
-            asked = {path.stem.casefold() for path in enrolment.parent.glob("prompts/*.txt")}
+            asked = {same_name_key(path.stem) for path in enrolment.parent.glob("prompts/*.txt")}
             problems += [
                 f"{files[0]} is not named after a file in prompts/. Rename it or remove it."
                 for name, files in saved.items()
                 if name not in asked
             ]
             for prompt in own:
-                files = saved.get(self._text_file(prompt).stem.casefold(), [])
+                files = saved.get(same_name_key(self._text_file(prompt).stem), [])
                 if len(files) > 1:
                     problems.append(f"{files[0]} and {files[1].name} are for the same prompt. Keep one.")
                 elif files and self._text_file(prompt).read_bytes() != prompt.text.encode():
@@ -85,7 +86,7 @@ class Pack:
         saved = defaultdict(list)
         for path in sorted(self._downloads(speaker).glob("[!.]*")):
             if path.name.casefold() not in ("thumbs.db", "desktop.ini"):
-                saved[path.name.partition(".")[0].casefold()].append(path)
+                saved[same_name_key(path.name.partition(".")[0])].append(path)
         return saved
 
     def _downloads(self, speaker: str) -> Path:

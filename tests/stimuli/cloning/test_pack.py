@@ -57,3 +57,8 @@ def test_names_cannot_lead_out_of_the_pack(tmp_path):
     prompts = [Prompt("../a", "../../b", "One."), Prompt("../a", "..\\..\\b", "Two.")]
     Pack("x", tmp_path / "in" / "pack").write(prompts, {"../a": ENROLMENTS["s1"]}, "")
     assert len(list(tmp_path.rglob("*.txt"))) == len(list(tmp_path.glob("in/pack/*/prompts/*.txt"))) + 1 == 3
+
+
+def test_a_download_is_found_under_the_name_that_a_mac_gives_it(pack):
+    found = collect(pack, "cafe\u0301.wav", prompts=[Prompt("s1", "caf\u00e9", "Un café.")])
+    assert found == ({"caf\u00e9": "cafe\u0301.wav"}, "")
