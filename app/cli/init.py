@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from ...stimuli.errors import InputError, Key
+from ...stimuli.file_names import as_typed
 from .console import progress, warn
 
 if TYPE_CHECKING:
@@ -96,7 +97,7 @@ def command(
         )
     print(
         f"{len(added.recordings)} recordings are in {folder}. "
-        f"Edit {workspace.folder.settings}, then run: soundalike check {folder}"
+        f"Edit {workspace.folder.settings}, then run: soundalike check {as_typed(folder)}"
     )
 
 

@@ -2,6 +2,7 @@ from typing import Annotated
 
 from typer import Argument
 
+from ...stimuli.file_names import as_typed
 from .arguments import StudyPath
 
 
@@ -28,4 +29,4 @@ def command(
         print(f"Nothing needs translating. To reword something, fill in {study.catalogue(language)}.")
     if language not in offered:
         print(f"To offer the language, add {language} to `languages` in {study.settings}.")
-    print(f"Afterwards, run: soundalike check {folder}")
+    print(f"Afterwards, run: soundalike check {as_typed(folder)}")

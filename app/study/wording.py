@@ -126,6 +126,11 @@ def with_each_text(value: _Value, change: Callable[[Text], Text]) -> _Value:
     return changed  # type: ignore[no-any-return]
 
 
+def as_shipped(value: _Value) -> _Value:
+    """Some settings with their stock wording in English alone, to compare them with a default."""
+    return with_each_text(value, lambda text: stock(text.english) if isinstance(text, StockText) else text)
+
+
 def translated(value: _Value, translations: Mapping[Language, Translation]) -> _Value:
     """Some settings with their wording written out, so that a snapshot holds the very words shown."""
     return with_each_text(value, lambda text: text.translated(translations))

@@ -1,6 +1,7 @@
 """Saving study.yaml without losing its comments, or anyone else's edit."""
 
 import hashlib
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,8 +11,11 @@ from ...stimuli.errors import InputError, Problem
 from ...stimuli.files import write_atomically
 from ..exchange.formats.yaml_files import MAX_MEGABYTES, parse_yaml, read_yaml_text
 from ..exchange.formats.yaml_tree import read_tree
+from ..study.catalogues import translations_of
 from ..study.folder import StudyFolder
 from ..study.settings import Settings
+from ..study.wording import translated
+from .translating import read_catalogues
 
 
 class EditedMeanwhileError(InputError):
@@ -24,10 +28,12 @@ class SettingsFile:
 
     name: str
     text: str
+    folder: StudyFolder | None = None
+    """Whose catalogues translate the stock wording."""
 
     @classmethod
     def read(cls, folder: StudyFolder) -> "SettingsFile":
-        return cls(str(folder.settings), read_yaml_text(folder.settings))
+        return cls(str(folder.settings), read_yaml_text(folder.settings), folder)
 
     @property
     def revision(self) -> str:
@@ -41,7 +47,11 @@ class SettingsFile:
 
     @property
     def settings(self) -> Settings:
-        return parse_yaml(self.text, Settings, name=self.name)
+        settings = parse_yaml(self.text, Settings, name=self.name)
+        with suppress(InputError):  # Checking the study reports a faulty catalogue, which need stop no edit.
+            catalogues = read_catalogues(self.folder, settings.languages) if self.folder else {}
+            return translated(settings, translations_of(settings.languages, catalogues))
+        return settings
 
     def require_revision(self, revision: str) -> None:
         if revision != self.revision:
@@ -53,7 +63,7 @@ class SettingsFile:
 
 def replace_settings(folder: StudyFolder, text: str, revision: str) -> SettingsFile:
     """Write `text`, provided that it holds valid settings and that the file is still at `revision`."""
-    new = SettingsFile(str(folder.settings), text.replace("\r\n", "\n"))
+    new = SettingsFile(str(folder.settings), text.replace("\r\n", "\n"), folder)
     data = new.text.encode(errors="replace")
     if len(data) > MAX_MEGABYTES * 1e6:
         raise InputError(Problem(f"it would be larger than the limit of {MAX_MEGABYTES} MB.", new.name))

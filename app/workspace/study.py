@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from ...stimuli.errors import InputError, Problem
+from ...stimuli.file_names import as_typed
 from ...stimuli.manifest import sentence_of
 from ..exchange.formats.yaml_files import parse_yaml, read_yaml, read_yaml_text
 from ..exchange.formats.yaml_tree import read_tree
@@ -82,8 +83,9 @@ def _worded(settings: Settings, folder: StudyFolder) -> tuple[Settings, dict[Lan
 def _inspect(folder: StudyFolder, audio: Audio | None) -> tuple[pd.DataFrame, list[Problem]]:
     if not folder.stimuli.exists():
         raise InputError(
-            f"{folder.root} has no stimuli.csv yet. Add recordings with `soundalike init {folder.root} "
-            "--stimuli TABLE`, `soundalike clone` or `soundalike accent speak`."
+            f"{folder.root} has no stimuli.csv yet. Add recordings with "
+            f"`soundalike init {as_typed(folder.root)} --stimuli TABLE`, "
+            "`soundalike clone` or `soundalike accent speak`."
         )
     rate, loudness = (audio.sample_rate, audio.loudness) if audio else (None, None)
     return inspect_recordings(folder.root, sample_rate=rate, loudness=loudness, cache=folder.cache)

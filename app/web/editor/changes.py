@@ -13,7 +13,7 @@ from ...study.questions import TYPES
 from ...study.questions.base import Question
 from ...study.screening import STOCK_CRITERIA
 from ...study.settings import Block
-from ...study.wording import Text
+from ...study.wording import Text, as_shipped
 from ...workspace.settings_file import SettingsFile
 from .controls import Control, bare, controls_of, is_model
 
@@ -85,8 +85,9 @@ class _Draft:
     def _written(self, value: Any) -> Any:
         """As a person would write it."""
         if isinstance(value, Text):
-            return self._wording([value[language] for language in self.languages])
-        if isinstance(value, Question) and value in STOCK_CRITERIA.values():
+            texts = [value.given(language) for language in self.languages]
+            return self._wording(texts) if all(texts) else value.model_dump()
+        if isinstance(value, Question) and as_shipped(value) in STOCK_CRITERIA.values():
             return value.name
         if isinstance(value, BaseModel):
             return self._fields(value)
@@ -96,7 +97,7 @@ class _Draft:
         defaults = {name: info.default for name, info in type(model).model_fields.items()}
         if isinstance(model, Question):
             defaults |= {"type": None, "name": model.type}
-        return {name: self._written(value) for name, value in model if value != defaults[name]}
+        return {name: self._written(value) for name, value in model if as_shipped(value) != defaults[name]}
 
     def _wording(self, texts: Sequence[str | None]) -> object:
         if len(texts) == 1:

@@ -43,7 +43,7 @@ def save_settings(
     action: Annotated[str, Form()] = "",
 ) -> Response:
     """`shown` is the text of study.yaml that the form was made from."""
-    before = SettingsFile(SETTINGS_FILE, shown.replace("\r\n", "\n"))
+    before = SettingsFile(SETTINGS_FILE, shown.replace("\r\n", "\n"), visit.store.folder)
     changed = differences(before, typed)
     try:
         workspace_of(visit).save_settings_text(text_after(before, typed, action), revision=before.revision)

@@ -10,6 +10,7 @@ from fastapi import Form, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 
+from ....analysis.report.wording import counted
 from ....stimuli.errors import InputError
 from ...study.languages import language_code
 from ...workspace.incoming import MOST_TABLE_BYTES, TABLE_SUFFIXES
@@ -90,7 +91,7 @@ async def upload_measurements(visit: Experimenter, table: str, name: str) -> Res
         raise InputError(f"Choose a table that ends in {', '.join(TABLE_SUFFIXES)}.")
     async with _received(visit, name, suffix) as file:
         rows = await run_in_threadpool(adopt, visit.store.folder, table, file)
-    return JSONResponse({"message": f"The study now has this table, with {rows} rows."})
+    return JSONResponse({"message": f"The study now has this table, with {counted(rows, 'row')}."})
 
 
 @router.get("/edit/catalogues/{code}")
