@@ -127,7 +127,7 @@ def test_distances_are_checked_and_put_where_the_report_finds_them(editor):
     def upload(content):
         return editor.upload("/edit/measurements", content, table="distances", name="mine.csv")
 
-    assert upload("Speaker;System;d_oo;d_oc\nspk0;alder;0,2;0,35\n").json() == {"rows": 1}
+    assert "with 1 row." in upload("Speaker;System;d_oo;d_oc\nspk0;alder;0,2;0,35\n").json()["message"]
     assert re.match(
         r"mine\.csv, row 2", upload("speaker,system,d_oo,d_oc\nspk0,alder,0.2,35\n").json()["detail"]
     )
