@@ -50,15 +50,16 @@ def means_cover(means, truth):
 def conditions(section):
     """The tests that any rated or scored question gets."""
     within_systems = table(section, "speaker_set_within_system_concluding")
-    joint = {t.name: t.rows for t in section.tables}.get("joint_concluding")
+    joint = table(section, "joint_concluding").set_index("all_zero")["p"]
     outcomes = {
         "speaker sets": rejects(p_of(section.effects, "speaker_set")),
         "speaker sets in one system": rejects(within_systems["p"]),
         "speaker sets in any system, Holm": rejects(within_systems["p_holm"].min(), may_be_conservative=True),
     }
-    if joint is not None:
-        outcomes["speaker sets in all systems, F"] = rejects(joint["p"].iloc[0])
-    return outcomes
+    if within_systems["p"].isna().all():  # Two speakers of a set to each system are too few for these tests.
+        return {"speaker sets": outcomes["speaker sets"]}
+    all_zero = joint.get("differences between speaker sets within systems", np.nan)
+    return outcomes | {"speaker sets in all systems, F": rejects(all_zero)}
 
 
 def ratings(design, random):

@@ -55,7 +55,9 @@ class Cells:
         )
         estimates = replace(self.means, labels=labels, weights=on_coefficients.round(12))
         small_sets = self.plan.spread.small if compared[-1] == "speaker_set" else {}
-        return Family(compared, within, labels, estimates, weighting, left_out, small_sets)
+        by_system = compared[-1] == "speaker_set" and within == "system"
+        small_cells = self.plan.spread.small_cells if by_system else frozenset()
+        return Family(compared, within, labels, estimates, weighting, left_out, small_sets, small_cells)
 
     def _rows(self, compared: tuple[str, ...], within: str) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
         """Each contrast's labels, and for each named factor the contrasts × levels of their weights."""

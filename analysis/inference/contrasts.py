@@ -40,6 +40,8 @@ class Family:
     """Systems that an average had to skip, because one of their cells has no estimate."""
     small_sets: dict[str, int] = field(default_factory=dict)
     """Sets with too few speakers, and how many. A contrast with one of them is estimated and not tested."""
+    small_cells: frozenset[tuple[str, str]] = frozenset()
+    """Likewise, each set that has too few speakers within one system, and that system."""
     bootstrap: Bootstrap | None = None
 
     @property
@@ -74,7 +76,10 @@ class Family:
     def rows(self) -> pd.DataFrame:
         later, earlier = self.labels["later"], self.labels["earlier"]
         contrast = f"per unit of {self.compared[0]}" if self.is_slope else later + " − " + earlier
-        tests = family_tests(self.estimates, later.isin(self.small_sets) | earlier.isin(self.small_sets))
+        untested = later.isin(self.small_sets) | earlier.isin(self.small_sets)
+        for name, system in self.small_cells:
+            untested |= (self.labels["within"] == system) & ((later == name) | (earlier == name))
+        tests = family_tests(self.estimates, untested)
         if self.bootstrap is not None:
             drawn = self.estimates.table(bootstrap=self.bootstrap)["p"].to_numpy()
             tests["p_bootstrap"] = np.where(tests["p"].notna(), drawn, np.nan)
@@ -94,6 +99,8 @@ class Family:
             caption += f", without {some(self.left_out)}"
         if self.small_sets:
             caption += f". With too few speakers, {some(list(self.small_sets))} cannot be tested"
+        elif self.small_cells:
+            caption += ". A set with fewer than three speakers in a system is not tested there"
         named = rows.rename(columns={"within": self.within})
         family = f"the {self.description}"
         return Table(f"{self.name}_{basis}", f"{caption}.", named, basis, family, model, not self._concludes)

@@ -16,6 +16,8 @@ POOLED_SETS = "variance_set"
 class SetSpread:
     small: dict[str, int] = field(default_factory=dict)
     """The sets that are described and not tested, with their numbers of speakers."""
+    small_cells: frozenset[tuple[str, str]] = frozenset()
+    """Each set and system with too few speakers for the sets to be compared within that system."""
     column: str = ""
     """Each level of this column has its own variances. Empty where all sets share them."""
     groups: tuple[Group, ...] = ()
@@ -38,8 +40,14 @@ def spread_of_sets(
     # Where each speaker has one system, every further system uses up one speaker's evidence on the variance.
     enough = sizes - (conditions - 1) >= FEWEST_SAMPLED
     small = {str(name): int(size) for name, size in sizes[~enough].items()} if unit == "speaker" else {}
+    cells: frozenset[tuple[str, str]] = frozenset()
+    if unit == "speaker" and "system" in factors:
+        speakers = rows.groupby(["speaker_set", "system"], observed=True)["speaker"].nunique()
+        cells = frozenset(
+            (str(name), str(system)) for name, system in speakers.index[speakers < FEWEST_SAMPLED]
+        )
     if enough.sum() < 2:
-        return SetSpread(small), rows
+        return SetSpread(small, cells), rows
     column = "speaker_set"
     if not enough.all():
         column = POOLED_SETS
@@ -49,4 +57,4 @@ def spread_of_sets(
     groups = tuple(
         group for group, others in random.groups.items() if any(name[0] == unit for name in (group, *others))
     )
-    return SetSpread(small, column, groups), rows
+    return SetSpread(small, cells, column, groups), rows

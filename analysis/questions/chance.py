@@ -140,7 +140,8 @@ def _on_few_units(test: "pd.Series[float]", result: Comparison) -> "pd.Series[fl
     reach = test["se"] * stdtrit(df, 1 - ALPHA / 2)
     p = 2 * stdtr(df, -abs(test["statistic"]))
     capped = test.copy()
-    capped[["df", "p", "lower", "upper"]] = [df, p, estimate - reach, estimate + reach]
+    capped["df"], capped["p"] = df, p
+    capped["lower"], capped["upper"] = estimate - reach, estimate + reach
     return capped
 
 

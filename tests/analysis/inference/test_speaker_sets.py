@@ -82,3 +82,10 @@ def test_scores_of_a_small_third_set_still_get_a_mean_with_an_interval():
     section = ANALYSES["numbers"](study(a=[0], b=np.linspace(-2, 2, 4), c=np.linspace(-0.3, 0.3, 9)))
     widths = next(t.rows for t in section.tables if t.name == "means").eval("upper - lower")
     assert widths[0] > widths[1] > widths[2] > 0
+
+
+def test_sets_are_compared_within_a_system_only_where_each_has_three_speakers_in_it():
+    rows = study(10, few=np.linspace(-1, 1, 5), many=np.linspace(-1, 1, 8))
+    rows["system"] = np.where(rows["speaker"].str[-1].astype(int) % 2, "two of few", "three of few")
+    effects = ANALYSES["numbers"](rows).effects
+    assert [effect.within for effect in effects if effect.term == "speaker_set"] == ["", "three of few"]
