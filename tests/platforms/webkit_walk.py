@@ -4,6 +4,7 @@ The listener answers by what comes out of the sound card. So the export has the 
 each button played its own recording, and each answer was stored with that recording.
 """
 
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,6 +21,7 @@ from support.studies import NO_SCREENING, PAPER_BLOCK, write_settings
 
 RATINGS = {"original": 5, "cedar": 4, "alder": 3, "birch": 2}
 SCORES = {"original": 100, "cedar": 99, "alder": 97, "birch": 96, "mid_anchor": 94, "low_anchor": 93}
+SECONDS = 2
 END_KEY, LEFT_KEY = "\ue010", "\ue012"
 STEP = "[data-position]:not([inert])"
 
@@ -35,14 +37,16 @@ def play(browser, player):
     """What was heard."""
     samples = browser.sound_of(lambda: browser.click(browser.find(".play", player)))
     until(lambda: browser.evaluate("'heard' in arguments[0].dataset", player), "the sound to count as heard")
+    print(f"Heard {len(samples) / RATE:.2f} of {SECONDS} s")
+    assert len(samples) > RATE * SECONDS / 2  # On a busy machine, WebKitGTK drops samples that come late.
     return hear(wav_bytes(samples, RATE))
 
 
 def take_study(browser, parent, block, answer_trial):
     """The export's tables, and what `answer_trial` returned for each trial."""
-    folder = StudyFolder(parent / "study")
+    folder, table = StudyFolder(parent / "study"), write_recordings(parent, SECONDS)
     # Unlike the default template, this one keeps the high tones by which an anchor is heard.
-    command("init", folder.root, "--stimuli", write_recordings(parent), "--template", "mos", "--rehearsal")
+    command("init", folder.root, "--stimuli", table, "--template", "mos", "--rehearsal")
     blocks = [{**block, "practice": 0}]
     write_settings(folder, screening=NO_SCREENING, blocks=blocks, audio={"sample_rate": RATE})
     given = []
@@ -92,6 +96,7 @@ def test_pairs_are_heard_and_their_ratings_are_exported(browser, tmp_path):
 
 def test_mushra_is_heard_with_its_anchors_and_its_scores_are_exported(browser, tmp_path):
     def score(players):
+        time.sleep(5)  # A listener reads the page. Meanwhile Web Audio opens the sound card.
         reference, *sounds = (play(browser, player) for player in players)
         assert reference.system == "original"
         assert sorted(sound.system for sound in sounds) == sorted(SCORES)

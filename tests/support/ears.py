@@ -24,14 +24,13 @@ SAME_SPEAKER_D_PRIME = {"original": 2.0, "cedar": 1.5, "alder": 1.0, "birch": 0.
 SIDE_BIAS = 0.5
 """Towards B."""
 RATE = 32000
-_SECONDS = 0.3
 _RECORDINGS = list(product(range(6), QUALITY, range(2)))
 _LOWEST_HZ, _STEP_HZ = 300, 20
 
 
-def write_recordings(folder):
+def write_recordings(folder, seconds=0.3):
     """Returns the path of their stimulus table."""
-    time, rows = np.arange(RATE * _SECONDS) / RATE, []
+    time, rows = np.arange(RATE * seconds) / RATE, []
     for number, (speaker, system, item) in enumerate(_RECORDINGS):
         partials = {_LOWEST_HZ + _STEP_HZ * number: 0.1, 5000: 0.02, 10000: 0.02}
         sound = sum(level * np.sin(2 * np.pi * hertz * time) for hertz, level in partials.items())
