@@ -5,7 +5,7 @@ import sys
 import time
 from collections import defaultdict
 from contextlib import contextmanager, redirect_stdout
-from io import StringIO
+from io import BytesIO, StringIO
 from itertools import cycle, product
 from pathlib import Path
 
@@ -63,10 +63,15 @@ class Timings:
         return pd.DataFrame(self.runs[label]).mean().tolist()
 
 
+def as_flac(source):
+    soundfile.write(encoded := BytesIO(), *soundfile.read(source), format="FLAC")
+    return encoded.getvalue()
+
+
 def write_recordings(folder, scale):
     speakers, items = SIZES[scale]
-    sources = cycle(sorted((ROOT / "stimuli/demo/audio").iterdir()))
+    sources = cycle(map(as_flac, sorted((ROOT / "stimuli/demo/audio").iterdir())))
     for speaker, system, item in product(range(speakers), ("original", "elm", "oak"), range(items)):
         file = folder / f"set{speaker % 2}" / f"v{speaker}" / system / f"line{item}.flac"
         file.parent.mkdir(parents=True, exist_ok=True)
-        soundfile.write(file, *soundfile.read(next(sources)))
+        file.write_bytes(next(sources))

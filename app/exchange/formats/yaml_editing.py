@@ -32,8 +32,7 @@ def edited(text: str, changes: Mapping[Key, object], name: str) -> str:
         spans = _spans(text, root)
         result = text[: spans[0].start] + _entries(text, root, wanted) + text[spans[-1].end :]
     else:
-        body = "\n".join(entry_text(key, value, "") for key, value in wanted.items())
-        result = f"{text[: root.start]}{body}\n{text[root.end :].lstrip()}"
+        result = _written_anew(text, root, wanted)
     if not _reads_as(result, wanted):
         message = "this change cannot be made without touching others, as with & and *. Edit the text itself."
         raise InputError(Problem(message, name))
@@ -57,8 +56,17 @@ def overlaid(text: str, top: str, name: str) -> str:
         return "".join(parts.values())
 
     root, _ = read_tree(text, name)
+    if not root.value:
+        return top
+    if not root.indented:  # In braces, as when a program wrote it as JSON.
+        return overlaid(_written_anew(text, root, root.value), top, name)
     whole = _spans(text, root)
     return text[: whole[0].start] + merged(root, read_tree(top, name)[0]) + text[whole[-1].end :]
+
+
+def _written_anew(text: str, root: Node, wanted: Any) -> str:
+    body = "\n".join(entry_text(key, value, "") for key, value in wanted.items())
+    return f"{text[: root.start]}{body}\n{text[root.end :].lstrip()}"
 
 
 def _is_dictionary(node: Node) -> bool:

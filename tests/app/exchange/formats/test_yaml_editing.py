@@ -63,6 +63,11 @@ def test_an_overlay_merges_dictionaries_and_replaces_lists():
     )
 
 
+@pytest.mark.parametrize(("text", "kept"), [('{"title": "T", "target": 1}', "title: T\n"), ("{}", "")])
+def test_a_file_written_as_json_takes_an_overlay(text, kept):
+    assert overlaid(text, "target: 2\n", "s") == f"{kept}target: 2\n"
+
+
 TEXTS = st.text(st.sampled_from("ab 1:#-'\"\n[{,，|*&\t\xa0"), max_size=8)
 VALUES = st.recursive(
     TEXTS, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(TEXTS, inner, max_size=3)
