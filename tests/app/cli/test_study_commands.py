@@ -63,7 +63,7 @@ def test_check_lists_every_problem_at_once(tmp_path):
         ({"blocks": [{"questions": ["similarity"], "per_listener": 5}]}, "only 4 stimuli"),
         ({"blocks": [{"questions": ["similarity"], "only": {"system": "Alder"}}]}, "no recording"),
         ({"blocks": [{"questions": ["similarity", "similarity"]}]}, "2 questions are named"),
-        ({"blocks": [{"questions": ["simlarity"]}]}, "is one of accent_identification"),
+        ({"blocks": [{"questions": ["simlarity"]}]}, "is one of abx, accent_identification"),
         (
             {
                 "blocks": [
@@ -73,9 +73,12 @@ def test_check_lists_every_problem_at_once(tmp_path):
             "'British'",
         ),
         ({"questionnaires": [{"questions": ["naturalness"]}]}, "Move it to a block"),
-        ({"questionnaires": [{"questions": [{"type": "comment", "name": "included"}]}]}, "Rename it"),
+        (
+            {"questionnaires": [{"questions": [{"type": "comment", "name": "included"}]}]},
+            "Rename the question",
+        ),
         ({"languages": ["en", "zh"], "wording": {"consent": {"en": "Yes?"}}}, "no `zh` wording"),
-        ({"analysis": {"terms": ["alpha"]}}, "neither a column"),
+        ({"analysis": {"terms": ["alpha"]}}, "alpha cannot be a model term"),
         ({"recruitment": {"mode": "prolific"}}, "codes.completed"),
     ],
 )
