@@ -2,7 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +25,12 @@ COMPARED_SECONDS = 3
 SCRIPTS = {"zh": "Chinese", "ja": "Japanese", None: "another script"}
 
 
+class _Sound(NamedTuple):
+    path: Path
+    sha256: str
+    """So that a file with new audio is compared again."""
+
+
 def cautions(study: Study) -> Iterator[str]:
     recordings = list(study.design.recordings.values())
     yield from _copies(study)
@@ -33,13 +41,14 @@ def cautions(study: Study) -> Iterator[str]:
 
 def _copies(study: Study) -> Iterator[str]:
     recordings = study.design.recordings
-    paths = dict(zip(study.recordings["recording"], study.recordings["path"], strict=True))
+    paths = study.recordings[["recording", "path"]].to_numpy()
+    sounds = {id: _Sound(Path(path), recordings[id].sha256) for id, path in paths}
     real = {each.sha256: each.id for each in recordings.values() if each.system == ORIGINAL}
     clones = [each for each in recordings.values() if each.system != ORIGINAL and each.role == "test"]
     copies = {clone.id: real[clone.sha256] for clone in clones if clone.sha256 in real}
     for original, clone in study.pairs[["original", "clone"]].to_numpy():
         as_long = abs(recordings[original].seconds - recordings[clone].seconds) < SAME_LENGTH_SECONDS
-        if as_long and clone not in copies and _same_waveform(Path(paths[original]), Path(paths[clone])):
+        if as_long and clone not in copies and _same_waveform(sounds[original], sounds[clone]):
             copies[clone] = original
     if copies:
         pairs = some([f"{clone} = {original}" for clone, original in copies.items()])
@@ -49,10 +58,11 @@ def _copies(study: Study) -> Iterator[str]:
         )
 
 
-def _same_waveform(one: Path, other: Path) -> bool:
+@lru_cache(maxsize=20_000)  # The editor asks each time that its page is shown.
+def _same_waveform(one: _Sound, other: _Sound) -> bool:
     """Whatever their level, and although one may start a little later."""
     first, second = (
-        read_audio(path, COMPARED_RATE)[0][: COMPARED_SECONDS * COMPARED_RATE] for path in (one, other)
+        read_audio(each.path, COMPARED_RATE)[0][: COMPARED_SECONDS * COMPARED_RATE] for each in (one, other)
     )
     size = 2 * COMPARED_SECONDS * COMPARED_RATE
     at_each_delay = np.fft.irfft(np.fft.rfft(first, size) * np.fft.rfft(second, size).conj())
