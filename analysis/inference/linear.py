@@ -1,7 +1,7 @@
 """Linear mixed models of a number, with the random effects that the design calls for."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -10,6 +10,7 @@ from ..results import Contrast, Effect, FittedModel
 from .cells import families_of
 from .contrasts import Family, cited, effects_of, family_tests
 from .model_plan import ModelPlan, Preset, plan_model
+from .speaker_sets import spread_of_conditions
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,17 @@ class Comparison:
 
 
 def compare(
-    rows: pd.DataFrame, response: str, terms: Sequence[str] = (), preset: Preset | None = None
+    rows: pd.DataFrame,
+    response: str,
+    terms: Sequence[str] = (),
+    preset: Preset | None = None,
+    *,
+    by_condition: bool = False,
 ) -> Comparison:
+    """With `by_condition`, each system in each set gets its own variances, if the design allows."""
     plan = plan_model(rows, terms, preset)
+    if by_condition:
+        spread, data = spread_of_conditions(plan.spread, plan.data)
+        plan = replace(plan, spread=spread, data=data)
     fit = plan.linear_fit(response)
     return Comparison(plan, fit, families_of(fit, plan))

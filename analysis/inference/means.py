@@ -17,6 +17,7 @@ from ..results import ALPHA
 from .answers import present
 from .latent import LatentScale, random_loadings, row_squares
 from .model_plan import FACTORS, ModelPlan
+from .speaker_sets import CONDITION
 
 POOLED_ANSWERS = 2
 """A cell's own spread is mixed with that of all cells, as if the latter were this many further answers."""
@@ -62,7 +63,7 @@ class Sampling:
     """
 
     def __init__(self, fit: Fit, rows: pd.DataFrame, groups: np.ndarray | None = None) -> None:
-        self.fit = fit
+        self.fit, self.rows = fit, rows
         self.values = rows["value"].to_numpy(float)
         self.cell = _groups(rows, present(rows, *FACTORS)).ngroup().to_numpy()
         if groups is not None:
@@ -100,7 +101,15 @@ class Sampling:
         df = Estimates(self.fit.fixed_effects, labels, on_coefficients).table()["df"]
         # A cell at an end of the scale has no estimate, and so takes the least favourable df of the others.
         df = df.fillna(df.min()).fillna(1).clip(lower=1)
+        if self.fit.residual_by == CONDITION:
+            # A condition's few speakers can look alike by luck, and no other condition then corrects that.
+            speakers, conditions = (self._levels_in(weights, column) for column in ("speaker", CONDITION))
+            df = df.clip(upper=np.maximum(speakers - conditions, 1))
         return pd.DataFrame({"estimate": weights @ self.values, "se": np.sqrt(shared + own), "df": df})
+
+    def _levels_in(self, weights: sparse.csr_array, column: str) -> np.ndarray:
+        """For each sum, how many levels of the column its answers have."""
+        return np.asarray((abs(weights) @ _members(pd.factorize(self.rows[column])[0]) > 0).sum(axis=1))
 
     def margin(self, weights: sparse.csr_array) -> np.ndarray:
         """Half the width of each sum's 95% interval."""

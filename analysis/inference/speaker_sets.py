@@ -1,7 +1,7 @@
 """Speaker sets may differ in how much their speakers vary, and a set needs enough speakers to show that."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
@@ -10,6 +10,8 @@ from .random_effects import FEWEST_SAMPLED, Group, Groupings, RandomEffects
 
 POOLED_SETS = "variance_set"
 """The column that gives a small set the variance of another."""
+CONDITION = "set_and_system"
+MOST_CONDITIONS = 12
 
 
 @dataclass(frozen=True)
@@ -58,3 +60,25 @@ def spread_of_sets(
         group for group, others in random.groups.items() if any(name[0] == unit for name in (group, *others))
     )
     return SetSpread(small, cells, column, groups), rows
+
+
+def spread_of_conditions(spread: SetSpread, rows: pd.DataFrame) -> tuple[SetSpread, pd.DataFrame]:
+    """Variances for each set and system, where each speaker has one system and no speaker is alone in theirs.
+
+    Speakers' error rates differ more under a system that makes many errors. A variance that is pooled over
+    the systems then rests mostly on that one system's few speakers, and is less certain than it seems.
+    """
+    if spread.column != "speaker_set" or not (filled(rows, "speaker") & filled(rows, "system")).all():
+        return spread, rows
+    conditions = rows.groupby(["speaker_set", "system"], observed=True)
+    speakers = conditions["speaker"].nunique()
+    nested = speakers.sum() == rows["speaker"].nunique()
+    if (
+        not nested
+        or speakers.min() < 2
+        or not rows["speaker_set"].nunique() < len(speakers) <= MOST_CONDITIONS
+    ):
+        return spread, rows
+    names = [f"{place}: {name}, {system}" for place, (name, system) in enumerate(speakers.index, 1)]
+    condition = pd.Categorical.from_codes(conditions.ngroup().to_numpy(), pd.Index(names))
+    return replace(spread, column=CONDITION), rows.assign(**{CONDITION: condition})

@@ -83,7 +83,7 @@ def _methods(question: Question, fit: Fit) -> tuple[str, ...]:
         model = f"Ratings of {question.label} were analysed with a cumulative link mixed model (logit link), "
     else:
         model = f"The {question.measure} was analysed with a linear mixed model, "
-    residuals = ", with a residual variance for each speaker set" if fit.residual_by else ""
+    residuals = f", with a residual variance for each level of {fit.residual_by}" if fit.residual_by else ""
     return (
         f"{model}{fit.formula}{residuals}.",
         "Variances were estimated by restricted likelihood, and contrasts of marginal means were tested by t "

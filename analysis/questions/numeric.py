@@ -34,7 +34,7 @@ def analyse_numbers(
     try:
         if question.follows_side:
             raise InputError("The question compares the second sound with the first, whichever its system.")
-        result = compare(answers, "score", options.terms, preset)
+        result = compare(answers, "score", options.terms, preset, by_condition=True)
     except InputError as error:
         section += describe_means(answers, question, plan_model(answers), None)
         return section + Section(

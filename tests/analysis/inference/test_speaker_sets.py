@@ -89,3 +89,15 @@ def test_sets_are_compared_within_a_system_only_where_each_has_three_speakers_in
     rows["system"] = np.where(rows["speaker"].str[-1].astype(int) % 2, "two of few", "three of few")
     effects = ANALYSES["numbers"](rows).effects
     assert [effect.within for effect in effects if effect.term == "speaker_set"] == ["", "three of few"]
+
+
+def test_scores_that_vary_more_under_one_system_get_welchs_test_over_the_conditions():
+    rows = study(60, few=[-3, -0.4, 3, 0.4], many=np.linspace(-0.6, 0.6, 10))
+    rows["system"] = rows["speaker"].str[-1].astype(int).mod(2).map({0: "poor", 1: "good"})
+    means = (
+        rows.groupby(["speaker_set", "system", "speaker"])["score"].mean().groupby(["speaker_set", "system"])
+    )
+    parts = means.var() / means.size()
+    effect = ANALYSES["numbers"](rows).effects[0]
+    assert effect.se == pytest.approx(parts.sum() ** 0.5 / 2, rel=0.02)
+    assert effect.df == pytest.approx(parts.sum() ** 2 / (parts**2 / (means.size() - 1)).sum(), abs=0.1)
