@@ -47,7 +47,8 @@ def time_study(timings, scale):
     timings.command("restore", "restore", "backup.zip", "restored")
     timings.command("analyze", "analyze", "study", "--out", "results")
     timings.command("fit", "fit", "answers/trials.csv", FORMULA, "--where", "question=similarity")
-    one_point = ("--listeners", LISTENERS * scale, "--speakers", SIZES[scale][0] // 2, "--studies", 5)
+    per_set = max(3, SIZES[scale][0] // 2)
+    one_point = ("--listeners", LISTENERS * scale, "--speakers", per_set, "--studies", 5)
     timings.command("power --studies 5", "power", "study", *one_point)
 
 

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 from sqlalchemy import ClauseElement, Connection, CursorResult, Executable, Row, func, select
-from sqlalchemy.engine.default import DefaultDialect
+from sqlalchemy.dialects import registry
 from sqlalchemy.exc import DBAPIError
 
 from ..study.design import Design
@@ -18,12 +18,13 @@ Parameters = Mapping[str, Any] | Sequence[Mapping[str, Any]]
 _NEWEST_DESIGN = select(func.max(designs.c.version))
 _LATEST_VERSION = _NEWEST_DESIGN.where(designs.c.version > 0)
 """Drafts that were previewed have versions below 0."""
-_NAMED_PARAMETERS = {"sqlite": "named", "postgresql": "pyformat"}
+_NAMED_PARAMETERS = {"sqlite.pysqlite": "named", "postgresql.psycopg": "pyformat"}
 
 
 @cache
-def _sql(statement: ClauseElement, dialect: type[DefaultDialect]) -> str:
-    return str(statement.compile(dialect=dialect(paramstyle=_NAMED_PARAMETERS[dialect.name])))
+def _sql(statement: ClauseElement, driver: str) -> str:
+    dialect = registry.load(driver)(paramstyle=_NAMED_PARAMETERS[driver])
+    return str(statement.compile(dialect=dialect))
 
 
 @dataclass(frozen=True)
@@ -39,13 +40,14 @@ class Transaction:
         return self.connection.execute(statement, parameters)
 
     def directly(self, statement: ClauseElement, parameters: Parameters) -> Sequence[Sequence[Any]]:
-        """Like `execute` at a third of the cost, for the constant statements that saving answers needs.
+        """Like `execute` without SQLAlchemy's overhead, for the constant statements that save answers.
 
         The driver gets `parameters` as they are, so they must hold every value, and none may need converting.
         Rows come back as plain tuples, in which SQLite's booleans are 0 and 1.
         """
         dialect = self.connection.dialect
-        sql, cursor = _sql(statement, type(dialect)), self.connection.connection.cursor()
+        sql = _sql(statement, f"{dialect.name}.{dialect.driver}")
+        cursor = self.connection.connection.cursor()
         try:
             if isinstance(parameters, Mapping):
                 cursor.execute(sql, parameters)
