@@ -38,14 +38,11 @@ def time_imports(timings, ratings):
 def other_tools(ratings):
     """The same answers as each tool would have saved them."""
     page = ratings["speaker"].astype(str) + "_" + ratings["item"].astype(str)
+    sliders = pd.DataFrame({"session_test_id": "test", "session_uuid": ratings["listener"], "trial_id": page})
+    references = sliders.drop_duplicates().assign(rating_stimulus="reference", rating_score=100)
+    sliders = sliders.assign(rating_stimulus=ratings["system"], rating_score=17 * ratings["rating"])
     return {
-        "webmushra": {
-            "session_test_id": "test",
-            "session_uuid": ratings["listener"],
-            "trial_id": page,
-            "rating_stimulus": ratings["system"],
-            "rating_score": 20 * ratings["rating"],
-        },
+        "webmushra": pd.concat([sliders, references]),
         "mturk": {
             "AssignmentId": ratings.index,
             "WorkerId": ratings["listener"],
@@ -63,8 +60,9 @@ def other_tools(ratings):
 
 def time_drafted_imports(timings, ratings):
     for tool, columns in other_tools(ratings).items():
-        pd.DataFrame(columns).to_csv(f"{tool}.csv", index=False)
+        saved = pd.DataFrame(columns)
+        saved.to_csv(f"{tool}.csv", index=False)
         for stage in ("drafting the mapping", "converting"):
             with timings.of(f"`import {tool}`, {stage}"):
                 run("import", tool, f"{tool}.csv", "--out", tool)
-        assert len(pd.read_csv(Path(tool, "trials.csv"))) == len(ratings)
+        assert len(pd.read_csv(Path(tool, "trials.csv"))) == len(saved)
