@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -28,36 +29,46 @@ def progress(description: str) -> Iterator[Progress]:
         with _as_a_bar(description) as report:
             yield report
     else:
-        yield _as_lines(description)
+        with _as_lines(description) as report:
+            yield report
 
 
-def _at_intervals(report: Progress, *, first: float, then: float) -> Progress:
-    """Passes a report on after `first` seconds, and from there on at most once in `then` seconds."""
-    due = time.monotonic() + first
+@contextmanager
+def _as_lines(description: str) -> Iterator[Progress]:
+    """A thread writes them, so that one long step, such as a large fit, still shows that it goes on."""
+    latest, finished = description, threading.Event()
 
-    def when_due(done: int, total: int) -> None:
-        nonlocal due
-        if time.monotonic() >= due:
-            due = time.monotonic() + then
-            report(done, total)
+    def report(done: int, total: int) -> None:
+        nonlocal latest
+        latest = f"{description}: {done:,} of {total:,}"
 
-    return when_due
+    def write_lines() -> None:
+        wait = _FIRST_LINE_SECONDS
+        while not finished.wait(wait):
+            warn(f"{time.strftime('%H:%M:%S')} {latest}")
+            wait = _LINE_SECONDS
 
-
-def _as_lines(description: str) -> Progress:
-    def line(done: int, total: int) -> None:
-        warn(f"{time.strftime('%H:%M:%S')} {description}: {done:,} of {total:,}")
-
-    return _at_intervals(line, first=_FIRST_LINE_SECONDS, then=_LINE_SECONDS)
+    writer = threading.Thread(target=write_lines, daemon=True)
+    writer.start()
+    try:
+        yield report
+    finally:
+        finished.set()
+        writer.join()
 
 
 def _in_a_status_file(description: str, path: Path) -> Progress:
+    due = 0.0
+
     def write(done: int, total: int) -> None:
-        with suppress(OSError):
-            path.write_text(json.dumps({"doing": description, "done": done, "total": total}))
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + _STATUS_SECONDS if total else 0.0
+            with suppress(OSError):
+                path.write_text(json.dumps({"doing": description, "done": done, "total": total}))
 
     write(0, 0)
-    return _at_intervals(write, first=0, then=_STATUS_SECONDS)
+    return write
 
 
 @contextmanager

@@ -21,7 +21,8 @@ def command(*arguments, answer=""):
 def trials_of_one_listener(study, page):
     """Serve the study without its screening, take it in a browser, and read its export."""
     folder, yaml = StudyFolder(study), YAML()
-    yaml.dump({**yaml.load(folder.settings), "screening": NO_SCREENING}, folder.settings)
+    hurried = {"screening": NO_SCREENING, "exclusions": {"timing": "flag"}}  # The page plays sounds quickly.
+    yaml.dump({**yaml.load(folder.settings), **hurried}, folder.settings)
     with Server(folder) as server:
         take_study(page, server)
     command("export", study, "--out", study.parent / "export")

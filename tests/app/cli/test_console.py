@@ -1,5 +1,6 @@
 import os
 import subprocess
+import time
 
 from soundalike.app.cli import console
 from support.command import SOUNDALIKE
@@ -16,11 +17,16 @@ def test_redirected_output_holds_any_character_whatever_the_code_page(tmp_path):
     assert done.stderr.decode().startswith("语音−1 does not exist")
 
 
-def test_long_work_writes_a_line_now_and_then_to_a_log(monkeypatch, capsys):
-    now = [0]
-    monkeypatch.setattr(console.time, "monotonic", lambda: now[0])
+def test_long_work_writes_lines_to_a_log_even_within_one_step_and_short_work_none(monkeypatch, capsys):
+    with console.progress("Reading") as report:
+        report(1, 1)
+    monkeypatch.setattr(console, "_FIRST_LINE_SECONDS", 0.05)
+    monkeypatch.setattr(console, "_LINE_SECONDS", 0.05)
+    written, deadline = "", time.monotonic() + 30
     with console.progress("Fitting models") as report:
-        for now[0] in range(25):
-            report(now[0], 25)
-    lines = [line.partition(" ")[2] for line in capsys.readouterr().err.splitlines()]
-    assert lines == [f"Fitting models: {done} of 25" for done in (2, 12, 22)]
+        report(1, 9)
+        while written.count("Fitting models: 1 of 9") < 2:
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+            written += capsys.readouterr().err
+    assert "Reading" not in written

@@ -6,12 +6,14 @@ from soundalike.app.store.engines import postgres_url
 from soundalike.app.store.listening.runs import plays_of, slots_of
 from soundalike.app.store.schema import migrate
 from soundalike.app.store.setup import connected
+from soundalike.app.store.tables import steps
 from support.listening import lab_for
 from support.studies import NO_SCREENING, tone_study
 
 BLOCKS = [
     {"questions": ["intelligibility", "similarity"], "anchors": 1, "attention_checks": 1},
     {"present": "recordings", "questions": ["naturalness"], "per_listener": 2},
+    {"present": "system_pairs", "questions": ["preference"]},
 ]
 
 
@@ -42,6 +44,12 @@ def rebuild_at(folder, revision):
                 connection.execute(insert(table), kept)
 
 
+def stored_slots(folder):
+    with connected(postgres_url(folder) or folder.database, write=False) as connection:
+        query = select(steps.c.slots).order_by(*steps.primary_key)
+        return [slots_of(stored) for stored in connection.execute(query).scalars()]
+
+
 @pytest.mark.parametrize("revision", ["0001", "0002"])
 def test_an_older_database_is_backed_up_and_upgraded_whole_and_a_run_goes_on(database, tmp_path, revision):
     folder = tone_study(tmp_path, blocks=BLOCKS, screening=NO_SCREENING)
@@ -49,11 +57,12 @@ def test_an_older_database_is_backed_up_and_upgraded_whole_and_a_run_goes_on(dat
         lab.finished(behave=lambda step: {"plays": [3, 1][: len(step.slots)]})
         underway = lab.finished(until="test")
         ahead = lab.place(underway).steps
-    before = collect(folder).trials
+    before, slots = collect(folder).trials, stored_slots(folder)
     rebuild_at(folder, revision)
     with lab_for(folder) as lab:
         assert len(list(folder.backups.glob("before-upgrade-*.zip"))) == 1
         assert collect(folder).trials.equals(before)
+        assert stored_slots(folder) == slots
         assert lab.place(underway).steps == ahead
         assert lab.take(underway).ending == "completed"
     anchors = before.query("listener == 'L0001' and kind == 'anchor' and question == 'similarity'")
