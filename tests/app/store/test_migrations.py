@@ -45,9 +45,14 @@ def rebuild_at(folder, revision):
 
 
 def stored_slots(folder):
+    """An anchor's sounds are alike in role, and the early tables did not say which was which."""
     with connected(postgres_url(folder) or folder.database, write=False) as connection:
-        query = select(steps.c.slots).order_by(*steps.primary_key)
+        query = select(steps.c.slots).where(steps.c.kind != "anchor").order_by(*steps.primary_key)
         return [slots_of(stored) for stored in connection.execute(query).scalars()]
+
+
+def sounds_ahead(lab, listener):
+    return [(step.kind, step.recordings, number) for step, number in lab.place(listener).steps]
 
 
 @pytest.mark.parametrize("revision", ["0001", "0002"])
@@ -56,14 +61,14 @@ def test_an_older_database_is_backed_up_and_upgraded_whole_and_a_run_goes_on(dat
     with lab_for(folder) as lab:
         lab.finished(behave=lambda step: {"plays": [3, 1][: len(step.slots)]})
         underway = lab.finished(until="test")
-        ahead = lab.place(underway).steps
+        ahead = sounds_ahead(lab, underway)
     before, slots = collect(folder).trials, stored_slots(folder)
     rebuild_at(folder, revision)
     with lab_for(folder) as lab:
         assert len(list(folder.backups.glob("before-upgrade-*.zip"))) == 1
         assert collect(folder).trials.equals(before)
         assert stored_slots(folder) == slots
-        assert lab.place(underway).steps == ahead
+        assert sounds_ahead(lab, underway) == ahead
         assert lab.take(underway).ending == "completed"
     anchors = before.query("listener == 'L0001' and kind == 'anchor' and question == 'similarity'")
     assert sorted(len(set(shown.split(";"))) for shown in anchors["recordings_shown"]) == [1, 2]
