@@ -1,6 +1,8 @@
 """Imports run one way, and only the parts that need a heavy extra import one."""
 
 import ast
+import re
+from collections import Counter
 from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
@@ -82,3 +84,11 @@ def test_the_models_import_each_other_in_no_circle_not_even_for_types(imports):
     order = list(TopologicalSorter(needs).static_order())  # Raises CycleError, naming the circle.
     assert order.index("analysis.models.estimates") < order.index("analysis.models.fit")
     assert "analysis.models.estimates" in needs["analysis.models.fit"]
+
+
+def test_no_two_classes_share_a_name_except_those_that_the_manual_shows():
+    sources = (path for top in ("app", "analysis", "stimuli") for path in (ROOT / top).rglob("*.py"))
+    names = Counter(
+        name for path in sources for name in re.findall(r"^class (\w+)", path.read_text("utf-8"), re.M)
+    )
+    assert [name for name, count in names.items() if count > 1] == ["Question"]

@@ -9,7 +9,7 @@ from typer import Option
 from .console import warn
 
 if TYPE_CHECKING:
-    from ..study.changes import Change
+    from ..study.edits.changes import Change
     from ..workspace.publishing import Ask
 
 Edits = Annotated[

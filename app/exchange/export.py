@@ -4,9 +4,9 @@ import pandas as pd
 
 from ..store.records import Records
 from ..store.tables import listener_code
+from ..study.edits.versions import Catalogue
 from ..study.folder import StudyFolder
-from ..study.steps import TRIALS
-from ..study.versions import Catalogue
+from ..study.runs.steps import TRIALS
 from .dataset import Dataset
 from .export_codebook import study_codebook
 from .export_trials import iso_times, trial_table

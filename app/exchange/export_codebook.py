@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 import pandas as pd
 
 from ..study.design import Design
+from ..study.edits.versions import Catalogue
 from ..study.questions.base import Question
-from ..study.steps import as_asked
-from ..study.versions import Catalogue
+from ..study.runs.steps import as_asked
 from .codebook import QuestionEntry, as_codebook, column_rows, question_rows
 from .export_trials import declared_columns
 

@@ -11,11 +11,11 @@ from ..store.records import Records
 from ..store.tables import WHOLE_STEP, listener_code
 from ..study.columns import OCCASIONAL_COLUMNS, TRIAL_COLUMNS
 from ..study.design import Design
+from ..study.edits.versions import Catalogue
 from ..study.gold import ANSWER_COLUMN
 from ..study.questions.base import ExportedColumn, Question, Reply
-from ..study.steps import TRIALS
-from ..study.subjects import subject_of
-from ..study.versions import Catalogue
+from ..study.runs.steps import TRIALS
+from ..study.runs.subjects import subject_of
 
 _SHOWN = ["design_version", "part", "stimulus", "slots"]
 _SUBJECT = (

@@ -12,10 +12,10 @@ from ..store.edits import stored_edits
 from ..store.listening.runs import slots_of
 from ..store.records import Records, read_records
 from ..store.store import Store
-from ..study.changes import questions_of
+from ..study.edits.changes import questions_of
+from ..study.edits.history import History, ReportedVersion
+from ..study.edits.versions import Catalogue
 from ..study.folder import StudyFolder
-from ..study.history import History, ReportedVersion
-from ..study.versions import Catalogue
 from ..workspace.upgrading import bring_up_to_date
 
 

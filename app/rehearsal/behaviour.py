@@ -5,8 +5,8 @@ from typing import Literal
 
 from ..study.questions.base import Question
 from ..study.questions.scale import Scale
+from ..study.runs.steps import SAME_ANCHOR, TRIALS, Field, Step, fields, least_seconds
 from ..study.screening import Criterion
-from ..study.steps import SAME_ANCHOR, TRIALS, Field, Step, fields, least_seconds
 from ..web.listener.protocol import FilledStep
 from .opinions import Opinions
 

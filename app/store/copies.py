@@ -18,7 +18,7 @@ from pydantic import BaseModel, ValidationError
 from sqlalchemy import select
 
 from ..study.folder import StudyFolder
-from ..study.steps import TRIALS
+from ..study.runs.steps import TRIALS
 from .store import Store
 from .tables import listeners, steps
 from .transaction import Transaction

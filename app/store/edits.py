@@ -7,9 +7,9 @@ from sqlalchemy import func, insert, select, update
 from sqlmodel import Field, SQLModel
 
 from ...stimuli.errors import InputError
-from ..study.changes import Change, changes_between
 from ..study.design import Design
-from ..study.history import History
+from ..study.edits.changes import Change, changes_between
+from ..study.edits.history import History
 from .dashboard.auditing import record
 from .listening.verdicts import review
 from .tables import designs, listeners

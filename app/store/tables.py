@@ -151,7 +151,7 @@ class AnswerRow(SQLModel, table=True):
 
 
 class TallyRow(SQLModel, table=True):
-    """A cache of how often each stimulus is allocated: see `study.allocation.Tally`."""
+    """A cache of how often each stimulus is allocated: see `study.runs.allocation.Allocated`."""
 
     __tablename__ = "tally"
     __table_args__ = _CLUSTERED

@@ -19,8 +19,8 @@ from ...stimuli.errors import InputError
 from ..store.dashboard.accounts import sign_in_token
 from ..store.engines import URL_VARIABLE, postgres_url
 from ..store.store import Store
+from ..study.checking.going_live import RECRUITERS, address_check, can_recruit, require_own_consent
 from ..study.folder import StudyFolder
-from ..study.going_live import RECRUITERS, address_check, can_recruit, require_own_consent
 from ..study.settings import Settings
 from ..workspace.publishing import Ask, undecided_notes
 from ..workspace.serving import open_for_listeners

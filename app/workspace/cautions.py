@@ -25,7 +25,7 @@ COMPARED_SECONDS = 3
 SCRIPTS = {"zh": "Chinese", "ja": "Japanese", None: "another script"}
 
 
-class _Sound(NamedTuple):
+class _Compared(NamedTuple):
     path: Path
     sha256: str
     """So that a file with new audio is compared again."""
@@ -42,7 +42,7 @@ def cautions(study: Study) -> Iterator[str]:
 def _copies(study: Study) -> Iterator[str]:
     recordings = study.design.recordings
     paths = study.recordings[["recording", "path"]].to_numpy()
-    sounds = {id: _Sound(Path(path), recordings[id].sha256) for id, path in paths}
+    sounds = {id: _Compared(Path(path), recordings[id].sha256) for id, path in paths}
     real = {each.sha256: each.id for each in recordings.values() if each.system == ORIGINAL}
     clones = [each for each in recordings.values() if each.system != ORIGINAL and each.role == "test"]
     copies = {clone.id: real[clone.sha256] for clone in clones if clone.sha256 in real}
@@ -59,7 +59,7 @@ def _copies(study: Study) -> Iterator[str]:
 
 
 @lru_cache(maxsize=20_000)  # The editor asks each time that its page is shown.
-def _same_waveform(one: _Sound, other: _Sound) -> bool:
+def _same_waveform(one: _Compared, other: _Compared) -> bool:
     """Whatever their level, and although one may start a little later."""
     first, second = (
         read_audio(each.path, COMPARED_RATE)[0][: COMPARED_SECONDS * COMPARED_RATE] for each in (one, other)

@@ -12,7 +12,7 @@ from ..store.engines import postgres_url
 from ..store.setup import create, is_empty, is_served, require_kind
 from ..store.store import Store
 from ..store.transaction import Transaction
-from ..study.changes import Change, changes_between, other_differences
+from ..study.edits.changes import Change, changes_between, other_differences
 from ..study.folder import StudyFolder
 from .study import Study, load_checked, load_settings
 from .upgrading import bring_up_to_date

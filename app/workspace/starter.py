@@ -15,10 +15,10 @@ from ..exchange.formats.spelling import suggestion
 from ..exchange.formats.yaml_editing import edited, overlaid
 from ..exchange.formats.yaml_writing import inline
 from ..store.setup import create
+from ..study.checking.problems import SETTINGS_FILE
 from ..study.exclusions import Exclusions
 from ..study.folder import StudyFolder
 from ..study.languages import shipped_for
-from ..study.problems import SETTINGS_FILE
 from ..study.screening import spoken_language
 from ..study.settings import Settings, Wording
 from ..study.wording import TEMPLATES, Language, Text

@@ -13,11 +13,11 @@ from ...stimuli.manifest import sentence_of
 from ..exchange.formats.yaml_files import parse_yaml, read_yaml, read_yaml_text
 from ..exchange.formats.yaml_tree import read_tree
 from ..study.catalogues import Words, translations_of
-from ..study.checks import design_problems, settings_problems, wording_problems
+from ..study.checking.checks import design_problems, settings_problems, wording_problems
+from ..study.checking.problems import SETTINGS_FILE
 from ..study.design import Design
 from ..study.folder import StudyFolder
 from ..study.pairing import pair_with_originals
-from ..study.problems import SETTINGS_FILE
 from ..study.recording import Recording
 from ..study.settings import Audio, Settings
 from ..study.wording import Language, translated

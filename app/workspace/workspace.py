@@ -10,7 +10,7 @@ from ...stimuli.errors import InputError, Key, Problem
 from ...stimuli.progress import Progress, silent
 from ..exchange.formats.yaml_editing import edited
 from ..store.setup import needs_upgrade, require_kind
-from ..study.checks import design_notes
+from ..study.checking.checks import design_notes
 from ..study.folder import StudyFolder
 from .additions import Addition, add_to_study
 from .cautions import cautions

@@ -9,7 +9,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 from soundalike.app.store.store import Store
-from soundalike.app.study.steps import DIFFERENT_ANCHOR, SAME_ANCHOR
+from soundalike.app.study.runs.steps import DIFFERENT_ANCHOR, SAME_ANCHOR
 from soundalike.app.web.listener.visitors import simulation_headers
 from soundalike.app.workspace.study import load_settings
 from support.server import stored_step

@@ -11,8 +11,8 @@ from soundalike.app.store.listening.joining import Visitor, join
 from soundalike.app.store.listening.progress import Underway, place_of
 from soundalike.app.store.listening.verdicts import listener_row
 from soundalike.app.study.recruitment import Identity
+from soundalike.app.study.runs.steps import SAME_ANCHOR, fields
 from soundalike.app.study.screening import Criterion
-from soundalike.app.study.steps import SAME_ANCHOR, fields
 from soundalike.app.workspace.serving import open_for_listeners
 from soundalike.app.workspace.study import load_checked
 

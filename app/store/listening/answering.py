@@ -8,8 +8,8 @@ from sqlalchemy import bindparam, delete, insert, update
 
 from ....stimuli.errors import InputError
 from ...study.design import Design
-from ...study.run import too_fast
-from ...study.steps import HEARD, Step, read_form
+from ...study.runs.run import too_fast
+from ...study.runs.steps import HEARD, Step, read_form
 from ..tables import WHOLE_STEP, answers, listeners, steps
 from ..transaction import Transaction
 from .endings import Ended, can_fetch_headphones

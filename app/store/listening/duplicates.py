@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, bindparam, or_, select
 
-from ...study.run import Run
+from ...study.runs.run import Run
 from ..store import Store
 from ..tables import Listener, listeners, names_in, steps
 from ..transaction import Transaction

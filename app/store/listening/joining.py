@@ -7,8 +7,8 @@ from typing import Literal
 
 from sqlalchemy import ColumnElement, func, insert, select, update
 
-from ...study import plan
 from ...study.recruitment import Identity
+from ...study.runs import plan
 from ...study.wording import Language
 from ..dashboard.recruiting import study_state
 from ..tables import Listener, invitations, listeners

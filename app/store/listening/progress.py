@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import bindparam, literal_column, select
 
 from ...study.design import Design
-from ...study.steps import Step
+from ...study.runs.steps import Step
 from ...study.wording import Language
 from ..tables import listeners, steps, studies
 from ..transaction import Transaction

@@ -9,9 +9,9 @@ from typing import Any
 from sqlalchemy import bindparam, insert, select
 
 from ...study.questions.base import Reply
-from ...study.run import Run, Taken
+from ...study.runs.run import Run, Taken
+from ...study.runs.steps import COUNTED, Step
 from ...study.slots import Slot
-from ...study.steps import COUNTED, Step
 from ..tables import WHOLE_STEP, Listener, answers, steps
 from ..transaction import Transaction
 

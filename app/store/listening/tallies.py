@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from sqlalchemy import bindparam, select, text, update
 
-from ...study.allocation import Tally
-from ...study.run import Run
+from ...study.runs.allocation import Allocated
+from ...study.runs.run import Run
 from ..tables import Listener, listeners, tallies
 from ..transaction import Transaction
 from .runs import load_run
@@ -76,11 +76,11 @@ def recount(transaction: Transaction, listener: Listener, run: Run, counted: str
     transaction.execute(_SET_COUNTED, {"listener": listener.id, "counted": counted})
 
 
-def current_tallies(transaction: Transaction) -> dict[str, dict[str, Tally]]:
+def current_tallies(transaction: Transaction) -> dict[str, dict[str, Allocated]]:
     """Each block's counts, after taking back the stimuli of listeners who have gone quiet."""
     for listener in transaction.rows(Listener, _LAPSED, {"before": transaction.now - ACTIVE_SECONDS}):
         recount(transaction, listener, load_run(transaction, listener), None)
-    counts: defaultdict[str, dict[str, Tally]] = defaultdict(dict)
+    counts: defaultdict[str, dict[str, Allocated]] = defaultdict(dict)
     for block, stimulus, held, retained, lead in transaction.execute(select(tallies)).all():
-        counts[block][stimulus] = Tally(held, retained, lead)
+        counts[block][stimulus] = Allocated(held, retained, lead)
     return counts

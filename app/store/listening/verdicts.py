@@ -8,10 +8,10 @@ from sqlalchemy import bindparam, select, update
 from ....analysis.listeners import mushra
 from ....analysis.listeners.rules import Facts
 from ....stimuli.errors import InputError
-from ...study import plan
 from ...study.exclusions import assess
-from ...study.run import Run, Taken
-from ...study.steps import Step
+from ...study.runs import plan
+from ...study.runs.run import Run, Taken
+from ...study.runs.steps import Step
 from ..dashboard.auditing import record
 from ..tables import Listener, listener_code, listeners, names_in
 from ..transaction import Transaction

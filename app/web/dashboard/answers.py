@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from ...study.design import Design
-from ...study.run import Run, Taken, too_fast
-from ...study.steps import COUNTED, fields
+from ...study.runs.run import Run, Taken, too_fast
+from ...study.runs.steps import COUNTED, fields
 
 
 @dataclass(frozen=True)

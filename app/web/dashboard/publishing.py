@@ -8,7 +8,7 @@ from fastapi.responses import RedirectResponse
 
 from ....stimuli.errors import InputError
 from ...store.edits import choose, stored_edits
-from ...study.going_live import require_own_consent
+from ...study.checking.going_live import require_own_consent
 from ...workspace.publishing import Draft, draft_of, publish, store_draft
 from ...workspace.study import load_checked
 from ..listener.visitors import preview_token

@@ -5,7 +5,7 @@ from fastapi import Response
 from ....stimuli.errors import InputError
 from ...store.dashboard.overview import funnel
 from ...store.dashboard.recruiting import study_state
-from ...study.going_live import RECRUITERS, Check, can_recruit, going_live_checks
+from ...study.checking.going_live import RECRUITERS, Check, can_recruit, going_live_checks
 from ...workspace.publishing import draft_of
 from ...workspace.study import load_checked
 from .access import Experimenter, Visit

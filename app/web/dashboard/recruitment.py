@@ -9,7 +9,7 @@ from fastapi import Form, Query, Response
 
 from ....stimuli.errors import InputError
 from ...store.dashboard import recruiting
-from ...study.going_live import can_recruit, reach_of
+from ...study.checking.going_live import can_recruit, reach_of
 from . import rendering
 from .access import Experimenter, Visit
 from .fields import Line, one_line

@@ -8,8 +8,8 @@ from typing import Annotated
 from fastapi import Depends, Form, Response
 
 from ....stimuli.errors import InputError, Problem
-from ...study.going_live import has_placeholder_consent
-from ...study.problems import SETTINGS_FILE
+from ...study.checking.going_live import has_placeholder_consent
+from ...study.checking.problems import SETTINGS_FILE
 from ...workspace.settings_file import EditedMeanwhileError, SettingsFile
 from ...workspace.study import load_checked
 from ..dashboard.access import Experimenter, Visit

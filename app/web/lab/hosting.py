@@ -14,8 +14,8 @@ from ...store.dashboard.auditing import record
 from ...store.engines import URL_VARIABLE, postgres_url
 from ...store.store import Store
 from ...store.transaction import Transaction
+from ...study.checking.going_live import require_own_consent
 from ...study.folder import StudyFolder
-from ...study.going_live import require_own_consent
 from ...workspace.lab_folder import LabFolder
 from ...workspace.publishing import COMMAND_LINE, ask_and_publish, draft_of, open_study
 from ...workspace.study import load_checked

@@ -11,7 +11,7 @@ from ....stimuli import headphones
 from ....stimuli.audio import wav_bytes
 from ...store.listening.progress import step_at
 from ...store.store import Store
-from ...study.steps import Step
+from ...study.runs.steps import Step
 from ..site import CurrentSite
 from .compression import flac_on_page
 from .routes import Position

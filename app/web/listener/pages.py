@@ -14,11 +14,11 @@ from ...study.catalogues import Translation, with_blanks_filled
 from ...study.design import Design
 from ...study.languages import direction, html_tag, own_name
 from ...study.numerals import shortcut_keys
-from ...study.plan import opening
 from ...study.recruitment import Receipt
+from ...study.runs.plan import opening
+from ...study.runs.steps import HEARD, Step, fields
 from ...study.screening import HEADPHONE_QUESTIONS
 from ...study.slots import Slot
-from ...study.steps import HEARD, Step, fields
 from ...study.wording import TEMPLATES, Language
 from ..site import Site
 from .protocol import MAX_TEXT, State, StepView

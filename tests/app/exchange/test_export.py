@@ -5,8 +5,8 @@ import pandas as pd
 from soundalike.app.exchange.dataset import read_dataset
 from soundalike.app.exchange.export import collect
 from soundalike.app.exchange.tables import read_table, write_table
-from soundalike.app.study import plan
 from soundalike.app.study.columns import LISTENER_COLUMNS
+from soundalike.app.study.runs import plan
 from soundalike.app.workspace.serving import open_for_listeners
 from soundalike.app.workspace.study import load_checked
 from support.command import run

@@ -6,9 +6,9 @@ import pytest
 from soundalike.app.exchange.export import collect
 from soundalike.app.store.dashboard.coverage import distributions
 from soundalike.app.store.listening.runs import load_run
-from soundalike.app.study.checks import design_notes
+from soundalike.app.study.checking.checks import design_notes
 from soundalike.app.study.columns import joined
-from soundalike.app.study.controls import control_scores, gold_failures, gold_items
+from soundalike.app.study.runs.controls import control_scores, gold_failures, gold_items
 from soundalike.app.workspace.study import load_checked
 from soundalike.stimuli.errors import InputError
 from support.listening import lab_for, on

@@ -9,7 +9,7 @@ import pytest
 from soundalike.app.exchange.export import collect
 from soundalike.app.store.listening.progress import Underway
 from soundalike.app.study.questions import TYPES
-from soundalike.app.study.steps import fields
+from soundalike.app.study.runs.steps import fields
 from soundalike.app.web.listener.pages import state_of
 from soundalike.app.web.site import Site
 from soundalike.app.workspace.study import load_checked

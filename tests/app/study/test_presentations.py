@@ -5,10 +5,10 @@ from random import Random
 
 import pytest
 
-from soundalike.app.study import plan
-from soundalike.app.study.allocation import Tally
-from soundalike.app.study.checks import design_notes, design_problems
-from soundalike.app.study.steps import least_seconds
+from soundalike.app.study.checking.checks import design_notes, design_problems
+from soundalike.app.study.runs import plan
+from soundalike.app.study.runs.allocation import Allocated
+from soundalike.app.study.runs.steps import least_seconds
 from support.designs import crossed, design_of, recording
 
 CMOS = {"present": "system_pairs", "questions": ["comparison"]}
@@ -100,7 +100,7 @@ def test_sides_are_balanced_within_a_listener_and_reversed_for_the_next(block):
 
     first = in_order(0, {})
     assert sum(first.values()) == len(first) / 2
-    second = in_order(1, {id: Tally(1, 0, 1 if same else -1) for id, same in first.items()})
+    second = in_order(1, {id: Allocated(1, 0, 1 if same else -1) for id, same in first.items()})
     assert all(first[id] != second[id] for id in first)
 
 

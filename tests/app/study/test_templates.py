@@ -7,11 +7,11 @@ import pytest
 from soundalike.app.exchange.formats.yaml_files import parse_yaml
 from soundalike.app.rehearsal.behaviour import Behaviour
 from soundalike.app.rehearsal.opinions import Opinions
-from soundalike.app.study import plan
-from soundalike.app.study.checks import design_problems, settings_problems
+from soundalike.app.study.checking.checks import design_problems, settings_problems
 from soundalike.app.study.design import Design
+from soundalike.app.study.runs import plan
+from soundalike.app.study.runs.steps import read_form
 from soundalike.app.study.settings import Settings
-from soundalike.app.study.steps import read_form
 from soundalike.app.workspace.starter import Starter, study_templates
 from support.designs import crossed, design_of, recording
 

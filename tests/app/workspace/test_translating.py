@@ -2,7 +2,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from soundalike.app.study.checks import wording_problems
+from soundalike.app.study.checking.checks import wording_problems
 from soundalike.app.study.folder import StudyFolder
 from soundalike.app.study.languages import SHIPPED
 from soundalike.app.web.listener.pages import render

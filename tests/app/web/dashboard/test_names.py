@@ -1,6 +1,6 @@
 from typing import get_args
 
-from soundalike.app.study import steps
+from soundalike.app.study.runs import steps
 from soundalike.app.web.dashboard import names
 from soundalike.app.web.listener import protocol
 

@@ -1,6 +1,6 @@
 import pytest
 
-from soundalike.app.study.going_live import reach_of
+from soundalike.app.study.checking.going_live import reach_of
 from support.studies import write_settings
 
 PUBLIC = "https://lab.example.org/voices"

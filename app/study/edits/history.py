@@ -9,11 +9,11 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from ..design import Design
+from ..questions.base import Question
+from ..recording import Recording, Stimulus
+from ..settings import Block
 from .changes import LABEL_FIELDS, Change, labels_of, questions_of, successors
-from .design import Design
-from .questions.base import Question
-from .recording import Recording, Stimulus
-from .settings import Block
 from .versions import Catalogue, asked_alike, shared_languages
 
 Edits = Mapping[int, Sequence[Change]]

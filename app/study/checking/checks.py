@@ -4,20 +4,20 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...analysis.inference.terms import reference_problem, term_problem
-from ...analysis.report.wording import counted, listed
-from ...stimuli.errors import Problem
+from ....analysis.inference.terms import reference_problem, term_problem
+from ....analysis.report.wording import counted, listed
+from ....stimuli.errors import Problem
+from ..catalogues import quoted
+from ..columns import LISTENER_COLUMNS, TRIAL_COLUMNS
+from ..design import Design
+from ..languages import SHIPPED
+from ..questions.base import Question
+from ..runs.subjects import example_rows
+from ..settings import Settings
+from ..wording import StockText, Text, parts_of
 from .block_checks import block_notes, block_problems
-from .catalogues import quoted
-from .columns import LISTENER_COLUMNS, TRIAL_COLUMNS
-from .design import Design
 from .going_live import has_placeholder_consent
-from .languages import SHIPPED
 from .problems import SETTINGS_FILE, setting_problem
-from .questions.base import Question
-from .settings import Settings
-from .subjects import example_rows
-from .wording import StockText, Text, parts_of
 
 TIRING_MINUTES = 20
 

@@ -4,9 +4,9 @@ import ipaddress
 from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
-from ...stimuli.errors import InputError
-from .settings import Settings, Wording
-from .wording import StockText
+from ....stimuli.errors import InputError
+from ..settings import Settings, Wording
+from ..wording import StockText
 
 Reach = Literal["computer", "network", "internet"]
 _LOCAL_ENDINGS = (".local", ".lan", ".internal", ".home.arpa")

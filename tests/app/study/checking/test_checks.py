@@ -1,7 +1,7 @@
 import pytest
 from pydantic import ValidationError
 
-from soundalike.app.study.checks import design_notes, design_problems
+from soundalike.app.study.checking.checks import design_notes, design_problems
 from support.designs import crossed, design_of, recording
 
 TYPED = {"present": "recordings", "questions": ["transcription"], "practice": 0}

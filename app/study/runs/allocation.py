@@ -6,10 +6,10 @@ from heapq import heapify, heappop, heappush
 from random import Random
 from typing import NamedTuple
 
-from .recording import Stimulus
+from ..recording import Stimulus
 
 
-class Tally(NamedTuple):
+class Allocated(NamedTuple):
     """How often a stimulus has been given to the listeners who count."""
 
     held: int = 0
@@ -19,7 +19,7 @@ class Tally(NamedTuple):
     """Times held in its own order, less times held reversed."""
 
 
-_UNRATED = Tally()
+_UNRATED = Allocated()
 
 
 _Candidate = tuple[int, int, float, int]
@@ -48,7 +48,7 @@ class _Share:
 
 def least_rated(
     stimuli: Sequence[Stimulus],
-    tallies: Mapping[str, Tally],
+    tallies: Mapping[str, Allocated],
     count: int,
     random: Random,
     *,
@@ -81,7 +81,7 @@ def least_rated(
     return chosen
 
 
-def to_reverse(stimuli: Sequence[Stimulus], tallies: Mapping[str, Tally], random: Random) -> set[str]:
+def to_reverse(stimuli: Sequence[Stimulus], tallies: Mapping[str, Allocated], random: Random) -> set[str]:
     """Half of a listener's pairs: those that others have most often heard in their own order."""
     ranked = sorted((tallies.get(s.id, _UNRATED).lead + random.random() - 0.5, s.id) for s in stimuli)
     middle = len(ranked) // 2

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from .slots import SlotRole
+from ..slots import SlotRole
 
 if TYPE_CHECKING:
     from .run import Run

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from random import Random
 
-from .allocation import Tally, least_rated, to_reverse
-from .design import Design
-from .gold import known_answer
+from ..design import Design
+from ..gold import known_answer
+from ..recording import Stimulus
+from ..screening import HEADPHONE_QUESTIONS, Screening
+from ..settings import Block
+from .allocation import Allocated, least_rated, to_reverse
 from .ordering import spread_out
-from .recording import Stimulus
-from .screening import HEADPHONE_QUESTIONS, Screening
-from .settings import Block
 from .steps import DIFFERENT_ANCHOR, SAME_ANCHOR, Kind, Step, attention_labels
 
 _EXAMPLE_INTERVAL = 2
@@ -46,7 +46,7 @@ def headphone_test(test: str, attempt: int, random: Random) -> list[Step]:
     ]
 
 
-def trials(design: Design, tallies: Mapping[str, Mapping[str, Tally]], random: Random) -> list[Step]:
+def trials(design: Design, tallies: Mapping[str, Mapping[str, Allocated]], random: Random) -> list[Step]:
     """Everything after the screening. `tallies` holds each block's counts by stimulus."""
     pages = list(enumerate(design.settings.questionnaires))
     steps = [Step("questionnaire", str(index)) for index, page in pages if page.when == "before"]
@@ -57,7 +57,7 @@ def trials(design: Design, tallies: Mapping[str, Mapping[str, Tally]], random: R
 
 
 def _block(
-    design: Design, block: Block, tallies: Mapping[str, Tally], heard: set[str], random: Random
+    design: Design, block: Block, tallies: Mapping[str, Allocated], heard: set[str], random: Random
 ) -> list[Step]:
     stimuli = design.stimuli[block.name]
     fresh = heard if block.fresh_sentences else None

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from .design import Design
-from .questions.base import Question, Reply
-from .questions.choice import Choice, Option
-from .questions.scale import Scale
-from .screening import spoken_language
-from .settings import Settings
-from .slots import Presented, Slot
-from .wording import Text, stock, translated
+from ..design import Design
+from ..questions.base import Question, Reply
+from ..questions.choice import Choice, Option
+from ..questions.scale import Scale
+from ..screening import spoken_language
+from ..settings import Settings
+from ..slots import Presented, Slot
+from ..wording import Text, stock, translated
 
 Kind = Literal[
     "eligibility", "about", "headphones", "volume", "headphone_intro", "headphone_test",

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from pydantic import BaseModel
 
-from .design import Design
-from .questions.base import Question
-from .wording import Language, Text
+from ..design import Design
+from ..questions.base import Question
+from ..wording import Language, Text
 
 _NOT_ASKED = ("required", "accept")
 """Settings of a question that leave the meaning of an answer as it is."""

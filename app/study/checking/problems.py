@@ -1,6 +1,6 @@
 """Problems with a study's settings."""
 
-from ...stimuli.errors import Problem
+from ....stimuli.errors import Problem
 
 SETTINGS_FILE = "study.yaml"
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from math import inf
 from random import Random
 
-from .recording import Stimulus
+from ..recording import Stimulus
 
 _LOOK_AHEAD = 100
 _TRIALS_TRIED = 400

@@ -6,10 +6,10 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from .design import Design
-from .questions.base import Question
-from .recording import Recording
-from .settings import Settings
+from ..design import Design
+from ..questions.base import Question
+from ..recording import Recording
+from ..settings import Settings
 from .versions import asked_alike, could_be_a_typo, shared_languages, wordings
 
 LABEL_FIELDS = ("speaker", "speaker_set", "system", "item")

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from random import Random
 
-from .columns import joined
-from .design import Design
-from .settings import Block
-from .slots import Slot
+from ..columns import joined
+from ..design import Design
+from ..settings import Block
+from ..slots import Slot
 from .steps import Step, fields
 
 

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chi2, chisquare
 
-from soundalike.app.study import plan
-from soundalike.app.study.allocation import Tally, least_rated
-from soundalike.app.study.ordering import spread_out
+from soundalike.app.study.runs import plan
+from soundalike.app.study.runs.allocation import Allocated, least_rated
+from soundalike.app.study.runs.ordering import spread_out
 from support.designs import crossed, design_of, recording
 
 
@@ -44,7 +44,7 @@ def test_one_speaker_with_one_sentence_can_still_be_ordered():
 @given(st.integers(1, 24), st.lists(st.integers(0, 9), min_size=24, max_size=24), st.randoms())
 def test_a_subset_is_balanced_over_cells_and_least_rated_within_them(count, held, random):
     stimuli = design_of(crossed()).stimuli["pairs"]
-    tallies = {stimulus.id: Tally(times) for stimulus, times in zip(stimuli, held, strict=True)}
+    tallies = {stimulus.id: Allocated(times) for stimulus, times in zip(stimuli, held, strict=True)}
     chosen = least_rated(stimuli, tallies, count, random)
     per_cell = Counter(dict.fromkeys({s.cell for s in stimuli}, 0)) | Counter(s.cell for s in chosen)
     assert len(set(chosen)) == count

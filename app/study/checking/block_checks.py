@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from math import inf
 
-from ...stimuli.errors import Problem
-from .design import Design
-from .gold import gold_problems
-from .presentations import PRESENTATIONS
-from .questions.base import Question
-from .settings import Block
+from ....stimuli.errors import Problem
+from ..design import Design
+from ..gold import gold_problems
+from ..presentations import PRESENTATIONS
+from ..questions.base import Question
+from ..settings import Block
 
 MAX_TRIALS = 2000
 """For one listener in one block."""

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from statistics import mean
 
-from ...analysis.listeners.mushra import Scores, low_reference_share
-from ...analysis.listeners.rules import Facts
+from ....analysis.listeners.mushra import Scores, low_reference_share
+from ....analysis.listeners.rules import Facts
+from ..design import Design
+from ..questions.base import Reply
+from ..screening import HEADPHONE_QUESTIONS, PASS_MARKS, Criterion
+from ..slots import SlotRole
 from .controls import control_scores, gold_failures, gold_items
-from .design import Design
-from .questions.base import Reply
-from .screening import HEADPHONE_QUESTIONS, PASS_MARKS, Criterion
-from .slots import SlotRole
 from .steps import DIFFERENT_ANCHOR, HEARD, SAME_ANCHOR, Kind, Step, least_seconds
 
 _CLOCK_TOLERANCE = 0.9

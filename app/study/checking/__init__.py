@@ -1,0 +1,1 @@
+"""Whether a study can run, and whether it is ready for recruiting."""

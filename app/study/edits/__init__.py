@@ -1,0 +1,1 @@
+"""What changes between a study's versions, and what that means for earlier answers."""

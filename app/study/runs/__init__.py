@@ -1,0 +1,1 @@
+"""One listener's run: which steps they get, and what their answers say about them."""
