@@ -42,6 +42,7 @@ def clmm(
     *,
     levels: Levels | None = None,
     link: Link = "logit",
+    threshold: str = "flexible",
     reml: bool = False,
     start: Fit | None = None,
     exact: bool = True,
@@ -51,12 +52,17 @@ def clmm(
     `levels` gives the first levels of some factors (the first is the reference), and may order the response.
     With `reml`, variances are corrected for the fixed effects and tests are Satterthwaite's t. Prefer that
     when an effect is compared between a few dozen speakers or fewer, where Wald's z rejects too often.
+    `threshold` is R's argument, of which only the default is supported.
     `start` is an earlier fit of a similar model to similar rows. It saves steps, and changes no result.
     With `exact=False`, a large design stops a little short of the maximum, and a very large crossed one under
     REML approximates a determinant; `fit.approximate` says whether it did.
     """
     started = perf_counter()
     require([link], get_args(Link), "link")
+    if threshold != "flexible":
+        raise InputError(
+            f"{threshold.capitalize()} thresholds are not supported, only R's default: flexible."
+        )
     parsed, levels = parse_formula(formula), levels or {}
     notes: list[FitWarning] = []
     if not parsed.fixed.intercept:

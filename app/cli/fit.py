@@ -21,6 +21,9 @@ def command(
     link: Annotated[
         Literal["logit", "probit"] | None, Option(help="A CLMM's link; logit by default.")
     ] = None,
+    threshold: Annotated[
+        str, Option(metavar="KIND", help="A CLMM's thresholds, as in R. Only flexible is supported.")
+    ] = "flexible",
     reml: Annotated[
         bool | None,
         Option("--reml/--ml", help="REML is the default of an LMM. It gives a CLMM small-sample t tests."),
@@ -78,7 +81,7 @@ def command(
         try:
             if model == "lmm":
                 return models.lmm(data, text, reml=reml is not False)
-            return models.clmm(data, text, link=link or "logit", reml=bool(reml))
+            return models.clmm(data, text, link=link or "logit", threshold=threshold, reml=bool(reml))
         except InputError as error:
             raise InputError(*(f"{table}: {problem}" for problem in error.problems)) from None
 

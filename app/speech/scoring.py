@@ -50,13 +50,20 @@ class Scorer:
             )
         earlier = SCORES.read(study)
         self.scores = pd.DataFrame(index=self.test["recording"])
+        self.own = [name for name in earlier if name not in (*self.test, *MEASURED, HASH, "encoder")]
+        """Metrics that the user added to the table."""
         self.dropped = [name for name in acoustic_tables.SCORES if name in earlier]
         if (earlier[HASH] == "").any():
             raise InputError(
                 f"{study.folder.scores} has rows that `score` did not write. Move it elsewhere first."
             )
         if not SCORES.outdated(study, earlier):
-            self.scores, self.dropped = earlier.set_index("recording").filter(MEASURED), []
+            self.scores, self.dropped = earlier.set_index("recording").filter([*MEASURED, *self.own]), []
+        elif self.own:
+            raise InputError(
+                f"The recordings have changed, and {study.folder.scores} has columns of your own that cannot "
+                f"be computed again: {', '.join(self.own)}. Move it elsewhere first."
+            )
 
     def lacks(self, measure: str) -> str | None:
         """What the study would need for this measure."""
@@ -74,7 +81,7 @@ class Scorer:
         self.scores = self.scores.drop(columns=columns.columns, errors="ignore").join(columns)
         self.dropped = [name for name in self.dropped if name not in self.scores]
         described = self.test.drop(columns=["path", "sha256", HASH, *MEASURED], errors="ignore")
-        table = described.join(self.scores.filter(MEASURED), on="recording")
+        table = described.join(self.scores.filter([*MEASURED, *self.own]), on="recording")
         write_table(SCORES.stamped(self.study, table), self.study.folder.scores)
         return measured.notes
 

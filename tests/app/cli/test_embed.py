@@ -117,11 +117,16 @@ class TestWithACheckpoint:
                 encoder,
             )
         accent = ("score", study, "--measure=accent", "--accent-model", encoder)
+        write_table(read_table(study / "scores.csv").assign(nisqa="3.5"), study / "scores.csv")
         command(*accent)
         scores = read_scores(study / "scores.csv")
+        assert (scores["nisqa"] == 3.5).all()
         assert scores["speaker_similarity"].isna().tolist() == (scores["system"] == "original").tolist()
         assert scores["accent_probability"].between(0, 1).all()
         write_table(read_table(study / "stimuli.csv")[:-1], study / "stimuli.csv")
+        with pytest.raises(InputError, match="columns of your own that cannot be computed again: nisqa"):
+            command(*accent)
+        write_table(read_table(study / "scores.csv").drop(columns="nisqa"), study / "scores.csv")
         assert "earlier scores were removed: speaker_similarity" in command(*accent)
         assert "speaker_similarity" not in read_scores(study / "scores.csv")
 

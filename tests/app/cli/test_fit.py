@@ -175,3 +175,11 @@ def test_whole_terms_are_tested_and_covariates_held_where_asked(fit, data):
 def test_true_is_found_in_any_case(fit, data):
     table = data.assign(included=np.where(data.listener < 5, "TRUE", "FALSE"))
     assert fit(table, "rating ~ system", "--where", "included=true", "--json")["rows"] == 60
+
+
+def test_equidistant_thresholds_are_refused_by_name(tmp_path):
+    (tmp_path / "ratings.csv").write_text("listener,rating\na,1\na,2\nb,2\nb,3\n")
+    done = run(
+        "fit", tmp_path / "ratings.csv", "rating ~ (1|listener)", "--threshold", "equidistant", ok=False
+    )
+    assert "Equidistant thresholds are not supported" in done.stderr
