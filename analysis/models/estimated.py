@@ -74,6 +74,7 @@ class Estimated:
         with arithmetic(layout.remainder):
             start = None if earlier is None else warm_start(design, posed, self.threshold_names, earlier)
             self.solution = Solution(highest_optimum(objective, start, tolerance))
+        layout.drop_lookups()
         self.structure, self.converged = self.solution.objective.structure, self.solution.converged
         absorbed = diagnostics.absorbed_groups(design, self.structure.fixed)
         estimated = posed.fixed_effects(self.solution.locations)

@@ -49,8 +49,11 @@ class Addresses:
         return np.asarray(block_end * self.size + later)
 
     def of(self, earlier: Codes, later: Codes) -> Codes:
-        """A pair with the idle effect gets some valid address, which is harmless: its value is zero."""
-        block_end = self.block_end[earlier]
+        """The two are broadcast together.
+
+        A pair with the idle effect gets some valid address, which is harmless: its value is zero.
+        """
+        block_end, later = np.broadcast_arrays(self.block_end[earlier], later)
         coupled = later >= block_end
         sparse = coupled & (earlier < self.sparse_end)
         place = later.copy()

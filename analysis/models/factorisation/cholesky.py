@@ -19,13 +19,7 @@ class Cholesky:
 
     def __init__(self, layout: Elimination, loadings: Floats, weight: Floats) -> None:
         self.layout = layout
-        products = np.empty(layout.slots.shape)
-        weighted = loadings * weight
-        for line, pairs in enumerate(layout.pairs_of):
-            np.multiply(weighted[line], loadings[: line + 1], out=products[pairs])
-        flat = np.bincount(layout.slots.ravel(), products.ravel(), layout.ignored + 1)
-        self.flat = flat.astype(float, copy=False)
-        self.flat[layout.diagonal] += 1
+        self.flat = _hessian(layout, loadings, weight)
 
         self.half_log_determinant = 0.0
         self.root = self._remainder_in(self.flat)
@@ -48,7 +42,8 @@ class Cholesky:
             lines = coupling.reshape(-1, batch.reach)
             blas.dsyrk(-1, lines.T, beta=1, c=self.root, lower=True, overwrite_c=True)
         else:
-            np.subtract.at(self.flat, batch.reached.addresses.ravel(), _update(coupling).ravel())
+            pairs = self.layout.lookups.reached_pairs[batch]
+            np.subtract.at(self.flat, pairs.ravel(), _update(coupling).ravel())
         return inverse_root
 
     def solve(self, right: Floats) -> Floats:
@@ -98,11 +93,12 @@ class Cholesky:
 
     def inverse_times(self, loadings: Floats) -> Floats:
         """Lines × rows: the inverse, at each row's effects, times that row's loadings."""
-        entries = self._selected_inverse()[self.layout.slots]
+        inverse, lookups = self._selected_inverse(), self.layout.lookups
         carried = np.empty_like(loadings)
-        for line, pairs in enumerate(self.layout.pairs_of):
-            np.einsum("jn,jn->n", entries[pairs], loadings[: line + 1], out=carried[line])
-            carried[:line] += entries[pairs][:line] * loadings[line]
+        for line, pairs in enumerate(lookups.pairs_of):
+            entries = inverse[lookups.slots[pairs]]
+            np.einsum("jn,jn->n", entries, loadings[: line + 1], out=carried[line])
+            carried[:line] += entries[:line] * loadings[line]
         return carried
 
     def _selected_inverse(self) -> Floats:
@@ -118,13 +114,25 @@ class Cholesky:
             if batch.reached is None:
                 carried = _dense_product(regression, rest)
             else:
-                carried = regression @ inverse[batch.reached.addresses]
+                carried = regression @ inverse[self.layout.lookups.reached_pairs[batch]]
             np.negative(carried, out=batch.coupling_in(inverse))
             pivots = batch.pivots_in(inverse)
             pivots[:] = inverse_root
             multiply_blocks(inverse_root, pivots, transposed=True)
             pivots += carried @ regression.mT
         return inverse
+
+
+def _hessian(layout: Elimination, loadings: Floats, weight: Floats) -> Floats:
+    """I + A'WA in the flat storage."""
+    lookups = layout.lookups
+    products = np.empty(lookups.slots.shape)
+    weighted = loadings * weight
+    for line, pairs in enumerate(lookups.pairs_of):
+        np.multiply(weighted[line], loadings[: line + 1], out=products[pairs])
+    flat = np.bincount(lookups.slots.ravel(), products.ravel(), layout.ignored + 1).astype(float, copy=False)
+    flat[lookups.diagonal] += 1
+    return flat
 
 
 def _inverse_roots(upper: Floats) -> Floats:

@@ -6,19 +6,20 @@ stage by stage, and then the dense remainder.
 
 from collections.abc import Iterator
 from copy import copy
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
 from ..arrays import Codes, Floats
 from .addresses import Addresses
+from .lookups import Lookups
 from .ordering import LARGE_COST, Order, cheapest_order
 from .partitions import Partition, RandomLevels
 from .stages import BlockBatch, Reached, batches_of
 
 UNPLACED = -1
-MANY_ADDRESSES = 2_000_000
 Sparse = TypeVar("Sparse", csr_array, csc_array)
 
 
@@ -52,7 +53,7 @@ class Elimination:
         """Lines × rows."""
         for line, codes in enumerate(line_codes):
             self.effects[line] = self.positions[line][codes]
-        self._place_entries(order)
+        self._addresses = self._place_entries(order)
 
         starts = np.arange(rows + 1, dtype=np.int32) * len(line_codes)
         columns = self.effects.T.astype(np.int32).ravel()
@@ -91,11 +92,9 @@ class Elimination:
                 self.positions[line][level] = next_free[block] + _ranks(block)
                 next_free += np.bincount(block, minlength=partition.count)
 
-    def _place_entries(self, order: Order) -> None:
-        """Look up the entries that blocks and rows add to."""
+    def _place_entries(self, order: Order) -> Addresses:
         ignored = self.ignored if self.approximate else None
         addresses = Addresses(slice(self.leading, self.size), self.remainder_entries, ignored)
-        sparse: list[tuple[BlockBatch, Codes]] = []
         for stage, partition in zip(self.stages, order.chain, strict=True):
             if order.is_dense(partition):
                 for batch in stage:
@@ -103,26 +102,16 @@ class Elimination:
                 continue
             for batch, later in self._later_effects(stage, partition):
                 addresses.add(batch, later)
-                sparse.append((batch, later))
-        # Full-size addresses are quicker to follow, but take twice the memory.
-        many = sum(later.size * batch.reach for batch, later in sparse) > MANY_ADDRESSES
-        for batch, later in sparse:
-            batch.reached = _reached(batch, later, addresses, np.int32 if many else np.intp)
-        self.diagonal = addresses.of(np.arange(self.size), np.arange(self.size))
-        self._place_rows(addresses)
+                batch.reached = _reached(batch, later, self.size)
+        return addresses
 
-    def _place_rows(self, addresses: Addresses) -> None:
-        lines, rows = self.effects.shape
-        self.slots = np.empty((lines * (lines + 1) // 2, rows), dtype=np.intp)
-        """Pairs of lines × rows: the entry that each pair of a row's effects adds to."""
-        self.pairs_of: list[slice] = []
-        """For each line, its pairs with each earlier line and then with itself."""
-        start = 0
-        for line, own in enumerate(self.effects):
-            others = self.effects[: line + 1]
-            self.pairs_of.append(pairs := slice(start, start + len(others)))
-            self.slots[pairs] = addresses.of(np.minimum(own, others), np.maximum(own, others))
-            start = pairs.stop
+    @cached_property
+    def lookups(self) -> Lookups:
+        return Lookups(self._addresses, self.effects, self.batches)
+
+    def drop_lookups(self) -> None:
+        """Free their memory until the next factorisation, which a finished fit seldom needs."""
+        vars(self).pop("lookups", None)
 
     def _later_effects(
         self, stage: list[BlockBatch], partition: Partition
@@ -153,15 +142,9 @@ class Elimination:
         return np.bincount(self.effects.ravel(), values.ravel(), self.size).astype(float, copy=False)
 
 
-def _reached(
-    batch: BlockBatch, later: Codes, addresses: Addresses, kind: type[np.signedinteger[Any]]
-) -> Reached:
-    first, second = np.triu_indices(batch.reach)
-    pairs = np.empty((*later.shape, batch.reach), dtype=kind)
-    pairs[:, first, second] = pairs[:, second, first] = addresses.of(later[:, first], later[:, second])
+def _reached(batch: BlockBatch, later: Codes, effects: int) -> Reached:
     one_each = (np.ones(later.size), later.ravel() - batch.effects.stop, np.arange(later.size + 1))
-    collect = csc_array(one_each, shape=(addresses.size - batch.effects.stop, later.size))
-    return Reached(later, pairs, collect)
+    return Reached(later, csc_array(one_each, shape=(effects - batch.effects.stop, later.size)))
 
 
 def _ranks(sorted_codes: Codes) -> Codes:

@@ -52,35 +52,52 @@ class IterativeSolver(Cholesky):
 
     def __init__(self, layout: Elimination, loadings: Floats, weight: Floats) -> None:
         super().__init__(layout, loadings, weight)
-        self.spread, self.gather = layout.matrices(loadings * np.sqrt(weight))
+        spread, _ = layout.matrices(loadings * np.sqrt(weight))
         self.first_stage = layout.stages[0]
         self.split = self.first_stage[-1].effects.stop
-        self.earlier, self.later = self.spread[:, : self.split], self.spread[:, self.split :]
+        self.earlier, self.later = spread[:, : self.split], spread[:, self.split :]
 
     def substitute(self, right: Floats) -> Floats:
-        """The first stage's coupling is applied through the rows, which hold far fewer entries."""
-        solved = np.array(right, order="C")
-        first, rest = solved[: self.split], solved[self.split :]
-        self._solve_first_stage(first)
-        rest -= self.later.T @ (self.earlier @ first)
-        self._substitute_in_place(solved, first_batch=len(self.first_stage))
-        first -= self._solve_first_stage(self.earlier.T @ (self.later @ rest))
-        return solved
-
-    def _solve_first_stage(self, lines: Floats) -> Floats:
-        """In place."""
-        for batch, inverse_root in zip(self.first_stage, self.inverse_roots, strict=False):
-            multiply_blocks(inverse_root, lines[batch.effects])
-            multiply_blocks(inverse_root, lines[batch.effects], transposed=True)
-        return lines
+        return self._recover(self._substitute_later(self._reduce(right)))
 
     def solve(self, right: Floats) -> Floats:
+        """The first stage is exact, so it is eliminated once and not in each iteration."""
         solved, converged = conjugate_gradients(
-            self._times, self.substitute, right, TOLERANCE, MAX_ITERATIONS
+            self._reduced_times, self._substitute_later, self._reduce(right), TOLERANCE, MAX_ITERATIONS
         )
         if not converged:
             raise np.linalg.LinAlgError
+        return self._recover(solved)
+
+    def _reduce(self, right: Floats) -> Floats:
+        """Forwards through the first stage, whose coupling is applied through the rows' far fewer entries."""
+        first = self._roots_times(right[: self.split])
+        in_rows = self.earlier @ self._roots_times(first, transposed=True)
+        return np.concatenate([first, right[self.split :] - self.later.T @ in_rows])
+
+    def _recover(self, solved: Floats) -> Floats:
+        """Back through the first stage."""
+        first, rest = solved[: self.split], solved[self.split :]
+        first = first - self._roots_times(self.earlier.T @ (self.later @ rest))
+        return np.concatenate([self._roots_times(first, transposed=True), rest])
+
+    def _reduced_times(self, effects: Floats) -> Floats:
+        """What the first stage leaves of the Hessian: I for its own effects, and the Schur complement."""
+        in_rows = self.later @ effects[self.split :]
+        absorbed = self._roots_times(self._roots_times(self.earlier.T @ in_rows), transposed=True)
+        in_rows -= self.earlier @ absorbed
+        image = effects.copy()
+        image[self.split :] += self.later.T @ in_rows
+        return image
+
+    def _substitute_later(self, reduced: Floats) -> Floats:
+        solved = reduced.copy()
+        self._substitute_in_place(solved, first_batch=len(self.first_stage))
         return solved
 
-    def _times(self, effects: Floats) -> Floats:
-        return np.asarray(effects + self.gather @ (self.spread @ effects))
+    def _roots_times(self, lines: Floats, *, transposed: bool = False) -> Floats:
+        """The first stage's inverse roots, or their transposes, times a line for each of its effects."""
+        product = lines.copy()
+        for batch, inverse_root in zip(self.first_stage, self.inverse_roots, strict=False):
+            multiply_blocks(inverse_root, product[batch.effects], transposed=transposed)
+        return product

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csc_array
 
 from ..arrays import Codes, Floats
@@ -22,13 +21,11 @@ class Reached(NamedTuple):
 
     effects: Codes
     """Blocks × reach, in rising order."""
-    addresses: NDArray[np.signedinteger[Any]]
-    """Blocks × reach × reach: where each pair of them is stored."""
     collect: csc_array
     """Adds a value for each entry of `effects` to its place among all effects after the batch."""
 
 
-@dataclass
+@dataclass(eq=False)
 class BlockBatch:
     """Blocks of `width` effects, each coupled to `reach` later ones. Smaller blocks have idle effects."""
 

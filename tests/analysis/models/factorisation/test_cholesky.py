@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from soundalike.analysis.models.factorisation import cholesky, elimination, ordering, stages
+from soundalike.analysis.models.factorisation import cholesky, elimination, lookups, ordering, stages
 
 
 def random_lines(random, rows=400):
@@ -34,7 +34,7 @@ def test_determinant_solve_and_inverse_are_those_of_the_dense_matrix(seed, monke
         monkeypatch.setattr(ordering, name, random.choice([0, 0, 5]))
     monkeypatch.setattr(stages, "BATCH_ENTRIES", random.choice([500, 10**6]))
     monkeypatch.setattr(cholesky, "WIDE", random.choice([2, 24]))
-    monkeypatch.setattr(elimination, "MANY_ADDRESSES", random.choice([0, 10**6]))
+    monkeypatch.setattr(lookups, "MANY_ADDRESSES", random.choice([0, 10**6]))
     lines = random_lines(random)
     layout = elimination.Elimination(lines, 400, exact=True)
     loadings, weight = random.normal(size=(len(lines), 400)), random.uniform(size=400)
