@@ -42,8 +42,7 @@ class Cholesky:
             lines = coupling.reshape(-1, batch.reach)
             blas.dsyrk(-1, lines.T, beta=1, c=self.root, lower=True, overwrite_c=True)
         else:
-            pairs = self.layout.lookups.reached_pairs[batch]
-            np.subtract.at(self.flat, pairs.ravel(), _update(coupling).ravel())
+            self.layout.lookups.reached_pairs[batch].subtract_square(coupling, self.flat)
         return inverse_root
 
     def solve(self, right: Floats) -> Floats:
@@ -114,7 +113,7 @@ class Cholesky:
             if batch.reached is None:
                 carried = _dense_product(regression, rest)
             else:
-                carried = regression @ inverse[self.layout.lookups.reached_pairs[batch]]
+                carried = regression @ self.layout.lookups.reached_pairs[batch].entries_in(inverse)
             np.negative(carried, out=batch.coupling_in(inverse))
             pivots = batch.pivots_in(inverse)
             pivots[:] = inverse_root
@@ -159,17 +158,6 @@ def multiply_blocks(roots: Floats, lines: Floats, *, transposed: bool = False) -
     else:
         for root, block in zip(roots, stacked, strict=True):
             blas.dtrmm(1, root, block.T, side=True, lower=True, trans_a=not transposed, overwrite_b=True)
-
-
-def _update(coupling: Floats) -> Floats:
-    """What each block takes from the effects that it reaches.
-
-    Entries off the diagonal are halved, since (i, j) and (j, i) have the same address.
-    """
-    halved = coupling / 2
-    update = np.einsum("bwi,bwj->bij", coupling, halved) if coupling.shape[1] == 1 else coupling.mT @ halved
-    np.einsum("bii->bi", update)[:] *= 2
-    return np.asarray(update)
 
 
 def _dense_product(regression: Floats, lower: Floats) -> Floats:

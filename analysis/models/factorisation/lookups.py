@@ -1,12 +1,10 @@
 """The addresses that every factorisation of a design follows, looked up once. They are most of its memory."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from ..arrays import Codes
 from .addresses import Addresses
+from .pairs import AllPairs, KeptPairs
 from .stages import BlockBatch
 
 MANY_ADDRESSES = 2_000_000
@@ -33,14 +31,8 @@ class Lookups:
 
         sparse = {batch: batch.reached.effects for batch in batches if batch.reached}
         many = sum(later.size * batch.reach for batch, later in sparse.items()) > MANY_ADDRESSES
-        self.reached_pairs: dict[BlockBatch, NDArray[np.signedinteger[Any]]] = {
-            batch: _pairs(addresses, later).astype(np.int32 if many else np.intp)
+        pairs_class = AllPairs if addresses.ignored is None else KeptPairs
+        self.reached_pairs: dict[BlockBatch, AllPairs | KeptPairs] = {
+            batch: pairs_class(addresses, later, np.int32 if many else np.intp)
             for batch, later in sparse.items()
         }
-        """For each sparse batch, blocks × reach × reach: the entry of each pair that it reaches."""
-
-
-def _pairs(addresses: Addresses, later: Codes) -> Codes:
-    """Only a pair with its earlier effect first has an address, so the lower triangle mirrors the upper."""
-    upper = addresses.of(later[:, :, None], later[:, None, :])
-    return np.where(np.tri(later.shape[1], dtype=bool), upper.mT, upper)
