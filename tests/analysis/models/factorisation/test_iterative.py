@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from soundalike.analysis.models import clmm, lmm
-from soundalike.analysis.models.factorisation import elimination, ordering
+from soundalike.analysis.models.factorisation import elimination, lookups, ordering, pairs
 
 GROUPS = "(1|listener) + (1|listener:system) + (0+speaker_set||speaker) + (1|stimulus) + (1|item)"
 
@@ -48,3 +48,12 @@ def test_finding_the_mode_by_conjugate_gradients_changes_no_exact_fit(crossed, m
     iterated = clmm(crossed, formula)
     assert (direct.large, iterated.large) == (False, True)
     pd.testing.assert_frame_equal(iterated.coefficients, direct.coefficients, rtol=1e-3)
+
+
+def test_addresses_for_the_kept_pairs_alone_change_no_result(crossed, monkeypatch):
+    formula = f"rating ~ speaker_set*system + {GROUPS}"
+    kept = clmm(crossed, formula, reml=True, exact=False)
+    monkeypatch.setattr(lookups, "KeptPairs", pairs.AllPairs)
+    every = clmm(crossed, formula, reml=True, exact=False)
+    assert kept.approximate
+    pd.testing.assert_frame_equal(kept.coefficients, every.coefficients, rtol=1e-7)
