@@ -10,12 +10,13 @@ import pandas as pd
 from scipy.special import nctdtr, stdtrit
 
 from ..stimuli.errors import InputError
+from ..stimuli.listing import listed
 from .inference.cells import Cells
 from .inference.model_plan import FACTORS, UNITS, ModelPlan, plan_model
 from .inference.random_effects import Group
 from .layout import Layout
 from .models import Fit
-from .report.wording import counted, listed, number
+from .report.wording import counted, number
 from .results import ALPHA
 from .simulation import INTELLIGIBILITY, SIMILARITY, Truth, cells_of
 

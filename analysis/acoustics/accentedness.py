@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ...stimuli.accent.conditions import accents_in
+from ...stimuli.listing import listed
 from ...stimuli.manifest import ORIGINAL
-from ..report.wording import listed
 from .cache import Cache
 from .classifier import find_classifier, label_index, load_classifier
 from .distances import Embeddings, unit_length

@@ -5,13 +5,14 @@ from dataclasses import replace
 import pandas as pd
 
 from ...stimuli.errors import InputError
+from ...stimuli.listing import a_few
 from ..inference.answers import filled, present, trimmed, varying
 from ..inference.intervals import means_over
 from ..inference.linear import Comparison, compare
 from ..inference.random_effects import FEWEST_SAMPLED
 from ..report.findings import Evidence, Finding
 from ..report.sentences import findings_of, named
-from ..report.wording import capital, counted, some
+from ..report.wording import capital, counted
 from ..results import ALPHA, Contrast, Figure, Section, Table
 from .published_distances import as_published
 
@@ -137,7 +138,7 @@ def _by_condition(cells: pd.DataFrame) -> str:
     if 0 < len(further) < len(cells):
         factors = present(further, "system", "speaker_set")
         names = [" on ".join(map(named, factors, row)) for row in further[factors].astype(str).to_numpy()]
-        where += f" ({some(names)})"
+        where += f" ({a_few(names)})"
     opposite = f", and reliably closer in {len(closer)}" if len(closer) else ""
     return f" With Holm's adjustment, they lay reliably further in {where}{opposite}."
 
@@ -171,14 +172,14 @@ def _cautions(rows: pd.DataFrame) -> tuple[str, ...]:
         )
     if "baseline" in rows and (single := list(rows.loc[rows["baseline"] == "windows", "speaker"].unique())):
         notes.append(
-            f"Only one original recording gave tokens for {some(single, 20)}. There the baseline uses tokens "
-            "of it that do not overlap, and is smaller than a baseline across recordings would be."
+            f"Only one original recording gave tokens for {a_few(single, 20)}. There the baseline uses "
+            "tokens of it that do not overlap, and is smaller than a baseline across recordings would be."
         )
     for what, values in ((f"an {DISTANCE}", rows["d_oc"]), ("a baseline", _baseline(rows))):
         if lacking := list(rows.loc[values.isna(), "speaker"].unique()):
             notes.append(
                 f"The models that need {what} leave out rows of {counted(len(lacking), 'speaker')} with "
-                f"none: {some(lacking, 20)}. Give these speakers more speech, or join their recordings."
+                f"none: {a_few(lacking, 20)}. Give these speakers more speech, or join their recordings."
             )
     return tuple(notes)
 

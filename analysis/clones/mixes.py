@@ -2,8 +2,9 @@
 
 import pandas as pd
 
+from ...stimuli.listing import listed
 from ..report.findings import Finding
-from ..report.wording import capital, listed
+from ..report.wording import capital
 from ..results import Figure, Section, Table
 from .accent_conditions import BASE, Mix
 from .sweep_measures import ANY_ACCENT

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pandas as pd
 
+from ...stimuli.listing import a_few
 from ..inference.answers import filled, present
 from ..inference.inputs import Inputs
-from ..report.wording import some
 from .accent_conditions import mixes_of, with_conditions
 from .wrong_texts import without_wrong_texts
 
@@ -44,7 +44,7 @@ def _enrolment_notes(tables: list[pd.DataFrame]) -> list[str]:
     if not speakers:
         return []
     return [
-        f"The clones of {some(sorted(speakers))} were made from audio that takes in test recordings. "
+        f"The clones of {a_few(sorted(speakers))} were made from audio that takes in test recordings. "
         "A system that has heard the original can sound more like it than it would on new speech."
     ]
 

@@ -5,10 +5,11 @@ from dataclasses import asdict
 
 import pandas as pd
 
+from ...stimuli.listing import listed
 from ..inference.answers import filled, present, trimmed, varying
 from ..inference.intervals import FEWEST_CLUSTERS, rank_correlation
 from ..report.findings import Finding
-from ..report.wording import capital, counted, listed
+from ..report.wording import capital, counted
 from ..results import Figure, Question, Section, Table
 
 QUALITY = ("naturalness", "quality", "mushra")

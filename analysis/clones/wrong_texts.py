@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from ...stimuli.listing import a_few
 from ...stimuli.manifest import ORIGINAL
 from ..inference.answers import filled, present
-from ..report.wording import some
 
 NO_MATCH = 0.7
 """An error rate. An unrelated sentence scores near 1 or above, and shares at most a few common words."""
@@ -43,4 +43,4 @@ def without_wrong_texts(
 
 
 def _named(texts: pd.DataFrame) -> str:
-    return some(["/".join(map(str, text)) for text in texts.to_numpy()])
+    return a_few(["/".join(map(str, text)) for text in texts.to_numpy()])

@@ -8,8 +8,9 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from ...stimuli.listing import a_few
 from ..models import Bootstrap, Estimates, Fit, holm
-from ..report.wording import capital, some
+from ..report.wording import capital
 from ..results import Basis, Contrast, Effect, Table
 
 NOUNS = {"source": "clones and originals", "speaker_set": "speaker sets", "system": "systems"}
@@ -96,9 +97,9 @@ class Family:
         if self.weighting != "equal":
             caption += ", with systems weighted by their number of answers"
         if self.left_out:
-            caption += f", without {some(self.left_out)}"
+            caption += f", without {a_few(self.left_out)}"
         if self.small_sets:
-            caption += f". With too few speakers, {some(list(self.small_sets))} cannot be tested"
+            caption += f". With too few speakers, {a_few(list(self.small_sets))} cannot be tested"
         elif self.small_cells:
             caption += ". A set with fewer than three speakers in a system is not tested there"
         named = rows.rename(columns={"within": self.within})

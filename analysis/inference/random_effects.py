@@ -10,8 +10,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from ...stimuli.listing import listed
 from ..models import quote
-from ..report.wording import listed
 from .answers import filled, present
 
 FEWEST_SAMPLED = 3

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from ..report.wording import listed
+from ...stimuli.listing import listed
 
 SAMPLED = ("listener", "speaker", "stimulus", "recording", "original", "clone", "trial")
 """These name what was sampled. The models allow for them already, as random effects."""

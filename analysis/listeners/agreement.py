@@ -6,8 +6,9 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from ...stimuli.listing import a_few
 from ..inference.answers import VALUES, rated_unit
-from ..report.wording import capital, counted, number, some
+from ..report.wording import capital, counted, number
 from ..results import Figure, Question, Section, Table
 
 FEWEST_SHARED = 5
@@ -152,5 +153,5 @@ def _no_agreement(question: str, table: pd.DataFrame) -> list[str]:
         return []
     return [
         f"On {question.replace('_', ' ')}, {counted(len(none), 'listener')} of {len(table):,} agreed with "
-        f"the rest no more than chance would: {some(none)}. The median agreement was {number(typical)}."
+        f"the rest no more than chance would: {a_few(none)}. The median agreement was {number(typical)}."
     ]

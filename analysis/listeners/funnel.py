@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from ...stimuli.listing import listed
 from ..inference.answers import filled, present
 from ..report.findings import Finding, Tally
-from ..report.wording import listed
 from ..results import Figure, Question, Section, Table
 from .rules import LABELS
 

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 
 import pandas as pd
 
+from ...stimuli.listing import a_few
 from ..report.findings import Finding
-from ..report.wording import counted, some
+from ..report.wording import counted
 from ..results import Effect, Section, Table
 from .funnel import rules_failed
 from .rules import RULES
@@ -53,7 +54,7 @@ def analyse_sensitivity(
         outcome = f"none of the {len(table):,} verdicts changes" if len(table) > 1 else "the verdict stands"
         if labels := [f"“{label}”" for label in table.loc[differs, "effect"]]:
             outcome = (
-                f"the verdict changes for {len(labels)} of {counted(len(table), 'test')}: {some(labels, 3)}"
+                f"the verdict changes for {len(labels)} of {counted(len(table), 'test')}: {a_few(labels, 3)}"
             )
         findings.append(Finding(f"{setting} ({counted(len(groups[name]), 'listener')}), {outcome}."))
     caption = (

@@ -8,9 +8,10 @@ import pandas as pd
 from scipy.special import bdtr, ndtr
 
 from ...stimuli.errors import InputError
+from ...stimuli.listing import a_few
 from ..inference.answers import filled
 from ..report.findings import Finding, Tally, percent
-from ..report.wording import capital, counted, number, some
+from ..report.wording import capital, counted, number
 from ..results import ALPHA, Figure, Options, Question, Section, Table
 from ..systems.methods import procedure, topic
 from ..systems.roles import named
@@ -163,7 +164,7 @@ def _summary(table: pd.DataFrame, question: Question, scope: str) -> Section:
     if scope:
         claim += f", {scope}"
     if heard.any():
-        claim += f": {some([f'{name} (d′ {number(d)})' for name, d in table.loc[heard, 'd_prime'].items()])}"
+        claim += f": {a_few([f'{name} (d′ {number(d)})' for name, d in table.loc[heard, 'd_prime'].items()])}"
     most = table.loc[~heard, "upper"].max()
     if pd.notna(most):
         where = "elsewhere" if heard.any() else "at best"

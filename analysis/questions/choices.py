@@ -2,9 +2,10 @@
 
 import pandas as pd
 
+from ...stimuli.listing import a_few
 from ..inference.answers import filled, trimmed, varying
 from ..report.findings import Finding, Tally
-from ..report.wording import capital, some
+from ..report.wording import capital
 from ..results import Figure, Options, Question, Section, Table
 from .identification import analyse_identification, crossed_counts, flat
 from .preference import analyse_preference
@@ -48,7 +49,7 @@ def _unscored(answers: pd.DataFrame, question: Question, scale: list[str]) -> Se
     commonest = list(totals.index[totals == totals.max()])
     given = Tally(answers).where(question=question.name, expected="")
     each = "each " if len(commonest) > 1 else ""
-    names = some([f"“{answer}”" for answer in commonest])
+    names = a_few([f"“{answer}”" for answer in commonest])
     top = Finding(f"{names} ({each}", given.share("response", commonest[0]), " of ", given.count(), ")")
     if accents:
         caption = (

@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from ...stimuli.errors import InputError
+from ...stimuli.listing import a_few
 from ..inference.answers import trimmed
 from ..inference.contrasts import TEST_COLUMNS
 from ..report.findings import Evidence, Finding, percent
-from ..report.wording import counted, some
+from ..report.wording import counted
 from ..results import ALPHA, Effect, Options, Question, Section, Table
 from ..systems.clustering import too_few
 from ..systems.leaders import lead_clause, lead_evidence, pairs_finding
@@ -98,7 +99,7 @@ class Contests:
             else f"{named(other)} over {named(tested)}"
             for tested, other, ahead in decided[[*PAIR, "estimate"]].to_numpy()
         ]
-        which = f": {some(wins)}" if wins else ""
+        which = f": {a_few(wins)}" if wins else ""
         share = f"{len(wins):,} of {counted(len(self.rows), 'pairing')}"
         if scope := max(self.rates.only_these):
             share += f", {scope}"
@@ -160,7 +161,7 @@ class Contests:
         if not differing:
             return ()
         return (
-            f"For {some(differing)}, the letters and the pairing's own test disagree. The letters draw on "
+            f"For {a_few(differing)}, the letters and the pairing's own test disagree. The letters draw on "
             "all pairings and allow for comparing every pair; the pairing's test uses its own trials alone.",
         )
 

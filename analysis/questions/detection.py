@@ -5,10 +5,11 @@ import math
 import pandas as pd
 
 from ...stimuli.errors import InputError
+from ...stimuli.listing import a_few
 from ..inference.answers import filled
 from ..report.findings import Evidence, Finding, Tally
 from ..report.sentences import limits_of
-from ..report.wording import capital, counted, interval, number, some
+from ..report.wording import capital, counted, interval, number
 from ..results import ALPHA, Contrast, Figure, FittedModel, Options, Question, Section, Table
 from ..systems.citing import as_contrast
 from ..systems.leaders import pairs_finding
@@ -139,7 +140,7 @@ def _by_confidence(trials: pd.DataFrame) -> tuple[Table, ...]:
 def _unanimous(design: DetectionDesign) -> tuple[str, ...]:
     if not design.unanimous:
         return ()
-    conditions = some([f"“{name}”" for name in design.unanimous])
+    conditions = a_few([f"“{name}”" for name in design.unanimous])
     return (
         f"Every answer was the same for {conditions}, which would make d′ infinite. The model adds one "
         "contrary answer there, so the true d′ may lie further from zero.",
@@ -187,7 +188,9 @@ def _told(
 def _summary(table: pd.DataFrame, question: Question) -> Finding:
     told = (table["p_holm"] < ALPHA) & (table["d_prime"] > 0)
     rest = (
-        f"; it was not for {some(list(table.loc[~told, 'system']), 6)}" if 0 < told.sum() < len(table) else ""
+        f"; it was not for {a_few(list(table.loc[~told, 'system']), 6)}"
+        if 0 < told.sum() < len(table)
+        else ""
     )
     systems = counted(len(table), "system")
     return Finding(

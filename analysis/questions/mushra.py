@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pandas as pd
 
+from ...stimuli.listing import listed
 from ..inference.answers import filled
 from ..inference.model_plan import CONDITIONS, UNITS
-from ..report.wording import listed
 from ..results import Figure, Options, Question, Section
 from ..systems.roles import roles_of
 from .numeric import analyse_numbers

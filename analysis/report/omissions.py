@@ -4,10 +4,11 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from ...stimuli.listing import listed
 from ..inference.answers import filled, present, questions_in, varying
 from ..inference.inputs import Inputs
 from ..results import Question
-from .wording import counted, listed
+from .wording import counted
 
 
 def omissions(inputs: Inputs, answers: Mapping[Question, pd.DataFrame]) -> list[str]:

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import pandas as pd
 
+from ...stimuli.listing import a_few, listed
 from ..inference.contrasts import Family
 from ..inference.model_plan import ModelPlan
 from ..inference.random_effects import Groupings
 from ..results import ALPHA
 from .findings import Finding
-from .wording import counted, listed, p_clause, some
+from .wording import counted, p_clause
 
 UNIT_NOUNS = {"item": "sentence", "stimulus": "recording"}
 
@@ -117,7 +118,7 @@ def _overall(family: Family, subject: str, unit: str, decimals: int) -> Finding:
     effect, row = effects[family.surest], family.tested.iloc[family.surest]
     evidence = effect.evidence(unit, decimals)
     if family.left_out:
-        evidence = replace(evidence, remark=f"without {some(family.left_out)}")
+        evidence = replace(evidence, remark=f"without {a_few(family.left_out)}")
     if family.is_slope:
         trend = "rose" if effect.estimate > 0 else "fell"
         return Finding(
@@ -165,7 +166,7 @@ def _by_system(family: Family) -> str:
     elif len(reliable) == len(family.rows):
         where = "for every system"
     else:
-        where = f"for {len(reliable)} of {among} ({some(list(reliable['within']))})"
+        where = f"for {len(reliable)} of {among} ({a_few(list(reliable['within']))})"
     if (reliable["estimate"] > 0).nunique() > 1:
         where += ", though not always in the same direction"
     return f" Taken one system at a time, with Holm's adjustment, the difference was reliable {where}."

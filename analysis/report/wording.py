@@ -1,7 +1,6 @@
-"""Numbers and lists as a paper prints them."""
+"""Numbers and words as a paper prints them."""
 
 import math
-from collections.abc import Iterable, Sequence
 
 
 def number(value: float, decimals: int = 2) -> str:
@@ -28,15 +27,6 @@ def interval(lower: float, upper: float, decimals: int = 2) -> str:
     """With a further decimal where a limit would round to zero, and so hide its side."""
     decimals += any(limit and not round(limit, decimals) for limit in (lower, upper))
     return f"{number(lower, decimals)} to {number(upper, decimals)}"
-
-
-def listed(names: Iterable[object], conjunction: str = "and") -> str:
-    *rest, last = map(str, names)
-    return f"{', '.join(rest)} {conjunction} {last}" if rest else last
-
-
-def some(names: Sequence[object], most: int = 4) -> str:
-    return listed(names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1:,} others"])
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

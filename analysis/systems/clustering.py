@@ -11,10 +11,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from ...stimuli.listing import listed
 from ..inference.answers import filled
 from ..inference.intervals import FEWEST_CLUSTERS
 from ..inference.random_effects import Groupings
-from ..report.wording import counted, listed
+from ..report.wording import counted
 
 BATCH = 200
 """Contrasts that are handled at once, which bounds the memory."""

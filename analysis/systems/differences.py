@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import pandas as pd
 from scipy.special import stdtr
 
+from ...stimuli.listing import a_few
 from ..inference.means import Sampling, averages
 from ..models import holm
 from ..report.findings import Evidence, Finding
-from ..report.wording import some
 from ..results import ALPHA, Section
 from .leaders import MOST_NAMED
 from .rated import Rated
@@ -65,5 +65,5 @@ def _shown(shown: pd.DataFrame) -> str:
     systems, others = shown["system"].map(named), shown["other"].map(named)
     if others.nunique() == 1:
         verb = "were" if len(systems) > 1 else "was"
-        return f"{some(list(systems), MOST_NAMED)} {verb} equivalent to {others.iloc[0]}"
-    return f"these were equivalent: {some(list(systems + ' to ' + others), MOST_NAMED)}"
+        return f"{a_few(list(systems), MOST_NAMED)} {verb} equivalent to {others.iloc[0]}"
+    return f"these were equivalent: {a_few(list(systems + ' to ' + others), MOST_NAMED)}"

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from ...stimuli.listing import a_few
 from ..report.findings import Finding
-from ..report.wording import counted, some
+from ..report.wording import counted
 from .roles import named
 from .standings import Standings, bounded
 
@@ -28,7 +29,7 @@ def lead_clause(standings: Standings, contenders: list[str], scope: str) -> str:
     elif len(rivals) == len(contenders) - 1 > 1:
         clause = "but not reliably ahead of any other"
     else:
-        clause = f"but not reliably ahead of {some(rivals, MOST_NAMED)}"
+        clause = f"but not reliably ahead of {a_few(rivals, MOST_NAMED)}"
     return f"{clause} {scope}".rstrip()
 
 
@@ -61,6 +62,6 @@ def reordered(table: pd.DataFrame, *, lowest_first: bool = False) -> tuple[str, 
     swaps = [f"{systems[one]} above {systems[other]}" for one, other in zip(above, below, strict=True)]
     more = f", and reverses {counted(len(swaps) - 3, 'more pair')}" if len(swaps) > 3 else ""
     return (
-        f"The model's order differs from that of the plain means: it ranks {some(swaps[:3])}{more}. A plain "
+        f"The model's order differs from that of the plain means: it ranks {a_few(swaps[:3])}{more}. A plain "
         "mean depends on which listeners and recordings a system happened to get; the model allows for that.",
     )

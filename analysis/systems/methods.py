@@ -2,8 +2,9 @@
 
 import pandas as pd
 
+from ...stimuli.listing import listed
 from ..inference.answers import filled
-from ..report.wording import counted, listed, number
+from ..report.wording import counted, number
 from ..results import Question
 from .roles import system_heard
 

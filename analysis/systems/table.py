@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import pandas as pd
 
+from ...stimuli.listing import a_few
 from ..inference.means import plain_means
 from ..inference.model_plan import ModelPlan
 from ..models import Fit
 from ..report.findings import Evidence, Finding
 from ..report.sentences import only_these
-from ..report.wording import capital, counted, number, some
+from ..report.wording import capital, counted, number
 from ..results import Figure, Options, Question, Section, Table
 from .differences import plain_differences
 from .leaders import lead_clause, lead_evidence, pairs_finding, reordered, rivals_of
@@ -110,7 +111,7 @@ def _unranked(table: pd.DataFrame) -> tuple[str, ...]:
     if not 0 < len(untested) < len(table):
         return ()
     return (
-        f"The model cannot test {some(untested)} against the other systems, as happens when all of a "
+        f"The model cannot test {a_few(untested)} against the other systems, as happens when all of a "
         "system's ratings lie at one end of the scale. Such a system has no letter.",
     )
 

@@ -11,9 +11,9 @@ import pandas as pd
 
 from ...analysis.inference.inputs import Inputs
 from ...analysis.inference.terms import reference_problem, term_problem
-from ...analysis.report.wording import listed
 from ...analysis.results import Question
 from ...stimuli.errors import InputError
+from ...stimuli.listing import listed
 from ..study.folder import StudyFolder
 from ..study.sides import speaks_of_sides
 from .accent_scores import read_accent_scores

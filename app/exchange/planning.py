@@ -12,7 +12,6 @@ from ...analysis.inference.model_plan import plan_model
 from ...analysis.inference.random_effects import Group
 from ...analysis.layout import Layout
 from ...analysis.power import Proposal
-from ...analysis.report.wording import listed
 from ...analysis.scenario import Scenario, from_pilot
 from ...analysis.simulation import INTELLIGIBILITY, SIMILARITY
 from ...analysis.systems.pilot import planned_from_pilot
@@ -20,6 +19,7 @@ from ...analysis.systems.planned import PlannedTest
 from ...analysis.systems.roles import REAL, roles_of
 from ...analysis.systems.tasks import RATING, TASKS
 from ...stimuli.errors import InputError
+from ...stimuli.listing import listed
 from .analysis_inputs import read_inputs
 
 if TYPE_CHECKING:

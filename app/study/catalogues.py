@@ -9,8 +9,8 @@ from pathlib import Path
 from babel.messages import Catalog, Message
 from babel.messages.pofile import PoFileError, PoFileParser
 
-from ...analysis.report.wording import some
 from ...stimuli.errors import InputError, Problem
+from ...stimuli.listing import a_few
 from .languages import shipped_for
 
 LOCALE = Path(__file__).parents[2] / "templates" / "locale"
@@ -80,7 +80,7 @@ def quoted(wordings: Sequence[str]) -> str:
     cut = [
         words if len(words) <= _QUOTED_CHARACTERS else f"{words[:_QUOTED_CHARACTERS]}…" for words in wordings
     ]
-    return some([f"“{words}”" for words in cut], most=6)
+    return a_few([f"“{words}”" for words in cut], most=6)
 
 
 def blanks_in(words: str) -> set[str]:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...analysis.error_rates import language_of
-from ...analysis.report.wording import some
 from ...stimuli.audio import read_audio
+from ...stimuli.listing import a_few
 from ...stimuli.manifest import ORIGINAL
 from ..study.recording import Recording
 from ..study.screening import SPOKEN_LANGUAGES
@@ -51,7 +51,7 @@ def _copies(study: Study) -> Iterator[str]:
         if as_long and clone not in copies and _same_waveform(sounds[original], sounds[clone]):
             copies[clone] = original
     if copies:
-        pairs = some([f"{clone} = {original}" for clone, original in copies.items()])
+        pairs = a_few([f"{clone} = {original}" for clone, original in copies.items()])
         yield (
             f"A clone is the same audio as an original: {pairs}. Unless it is meant as a control, "
             "replace it, or its system will be rated as perfect."
@@ -75,7 +75,7 @@ def _repeated_audio(recordings: list[Recording]) -> Iterator[str]:
         if recording.system != ORIGINAL and recording.role == "test":
             systems[recording.sha256].add(recording.system)
     for alike in sorted({tuple(sorted(names)) for names in systems.values() if len(names) > 1})[:3]:
-        yield f"The systems {some(alike)} share the very same audio. Keep one of them in stimuli.csv."
+        yield f"The systems {a_few(alike)} share the very same audio. Keep one of them in stimuli.csv."
 
 
 def _enrolled_sentences(recordings: list[Recording]) -> Iterator[str]:
@@ -88,7 +88,7 @@ def _enrolled_sentences(recordings: list[Recording]) -> Iterator[str]:
     }
     if speakers:
         yield (
-            f"Test sentences of {some(sorted(speakers))} were in the enrolment audio, which flatters their "
+            f"Test sentences of {a_few(sorted(speakers))} were in the enrolment audio, which flatters their "
             "clones. Clone them from other recordings, with the role enrolment."
         )
 

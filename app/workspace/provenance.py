@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from ...analysis.acoustics.cache import digest
-from ...analysis.report.wording import some
+from ...stimuli.listing import a_few
 from ...stimuli.manifest import ORIGINAL
 from ..exchange.tables import read_table, write_table
 from .study import Study
@@ -107,7 +107,7 @@ def stale_results(study: Study) -> dict[tuple[Path, str], str]:
                 name = result.path(study).name + (f" ({encoder!s})" if encoder else "")
                 sentences[result.path(study), str(encoder)] = (
                     f"{name} is older than the audio: "
-                    f"recordings were added, removed or changed for {some(changed)}. "
+                    f"recordings were added, removed or changed for {a_few(changed)}. "
                     f"Run `soundalike {result.command}` again{' with that encoder' if encoder else ''}."
                 )
     return sentences

@@ -6,9 +6,10 @@ from pathlib import Path
 from babel.messages import Message
 from babel.messages.pofile import normalize
 
-from ...analysis.report.wording import counted, listed
+from ...analysis.report.wording import counted
 from ...stimuli.errors import InputError, Problem
 from ...stimuli.files import write_atomically
+from ...stimuli.listing import listed
 from ..exchange.formats.files import decode, named_encoding, read_bytes
 from ..study.catalogues import (
     Translation,

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ....analysis.inference.terms import reference_problem, term_problem
-from ....analysis.report.wording import counted, listed
+from ....analysis.report.wording import counted
 from ....stimuli.errors import Problem
+from ....stimuli.listing import listed
 from ..catalogues import quoted
 from ..columns import LISTENER_COLUMNS, TRIAL_COLUMNS
 from ..design import Design
