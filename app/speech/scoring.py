@@ -50,7 +50,7 @@ class Scorer:
             )
         earlier = SCORES.read(study)
         self.scores = pd.DataFrame(index=self.test["recording"])
-        self.own = [name for name in earlier if name not in (*self.test, *MEASURED, HASH, "encoder")]
+        self.own = [name for name in earlier.columns if name not in (*self.test, *MEASURED, HASH, "encoder")]
         """Metrics that the user added to the table."""
         self.dropped = [name for name in acoustic_tables.SCORES if name in earlier]
         if (earlier[HASH] == "").any():
